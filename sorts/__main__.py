@@ -1,0 +1,3 @@
+from sorts.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""The `sorts` command. Each subcommand imports what it needs only when it runs, so the rest start fast."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sorts import __version__
+from sorts.errors import UserError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sorts {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Play real-time-strategy games with Soar rules."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="sorts")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.status)

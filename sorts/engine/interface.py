@@ -1,0 +1,51 @@
+"""What the agent's tick needs from a rule engine, whichever one runs the strategy."""
+
+from collections.abc import Sequence
+from typing import Final, NamedTuple, Protocol
+
+Value = int | float | str
+
+INPUT_LINK: Final = 0
+
+
+class Command(NamedTuple):
+    """An object that rules put on the output link, such as `^move <m>` with `(<m> ^x 10 ^y 20)`."""
+
+    node: int  # for `Engine.write`, which gives the command its status
+    name: str
+    # Constant values only, sorted by attribute and then value, so that every engine reports alike.
+    parameters: tuple[tuple[str, Value], ...]
+
+
+class Engine(Protocol):
+    """One agent's mind. Objects on the links are known by node numbers, which are never reused."""
+
+    @property
+    def decisions(self) -> int:
+        """How many decision cycles have run."""
+
+    @property
+    def halted(self) -> bool:
+        """Whether the rules called `halt` or met a limit; `decide` then does nothing."""
+
+    @property
+    def faults(self) -> list[str]:
+        """Diagnoses of the limits met so far, such as the cycling rules."""
+
+    def add(self, parent: int, attribute: str) -> int:
+        """Hang a new, empty object under an input-link object."""
+
+    def write(self, node: int, attributes: Sequence[str], values: Sequence[Value | None]) -> None:
+        """Give each attribute its one value, or none. Only values that differ reach working memory.
+
+        Changes arrive in the next input phase. Writing to a command that rules removed does nothing.
+        """
+
+    def remove(self, node: int) -> None:
+        """Take an object, with all that hangs under it, off the input link."""
+
+    def decide(self) -> list[Command]:
+        """Run one decision cycle, from input to output. Returns the new commands in a fixed order."""
+
+    def close(self) -> None:
+        """Free what the engine holds outside Python."""
