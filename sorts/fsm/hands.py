@@ -1,0 +1,153 @@
+"""One side's running behaviours: it wakes them with events, and collects their primitive actions."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorts.fsm.behaviour import Behaviour, Event
+from sorts.fsm.purse import Purse
+from sorts.model.actions import STOP, no_actions
+from sorts.model.kernel import Table, kernel
+from sorts.model.view import AWAY, DIGGING, MOVING, NOBODY, OWN, TRAINING, Setting, View
+from sorts.navigation import ARRIVED, NO_PATH, STUCK, Navigator, Walkers
+
+Point = tuple[float, float]
+
+_WALK_EVENTS = {ARRIVED: Event.ARRIVED, NO_PATH: Event.NO_PATH, STUCK: Event.STUCK}
+_FINISHED = int(Event.FINISHED)
+_REFUSED = int(Event.REFUSED)
+
+
+class Hands:
+    """Call `begin` with each view, start behaviours as orders come, then take the actions from `finish`."""
+
+    view: View
+    actions: Table
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.navigator = Navigator(setting)
+        self.walkers = Walkers(setting, self.navigator)
+        self.purse = Purse()
+        self.behaviours: dict[int, Behaviour] = {}
+        self._timers: defaultdict[int, list[Behaviour]] = defaultdict(list)
+        self._alarms: dict[int, int] = {}
+        self._watched: dict[int, int] = {}
+        self._walks: dict[int, tuple[Point, float, float]] = {}
+        self._was_doing = np.zeros(0, np.int32)
+        self._sensed = np.zeros((0, 2), np.int32)
+
+    def begin(self, view: View) -> None:
+        self.view = view
+        self.actions = no_actions(len(view.objects))
+        self.purse.stock = view.minerals
+        self.navigator.update(view)
+        if len(view.died):
+            self._mourn(view.died.tolist())
+        if len(view.rows) > len(self._was_doing):
+            self._was_doing = np.pad(self._was_doing, (0, len(view.rows)))
+            self._sensed = np.zeros((2 * len(self._was_doing), 2), np.int32)
+        if count := _sense(view.objects, self._was_doing, self._sensed):
+            for unit, event in self._sensed[:count].tolist():
+                self.wake(unit, Event(event))
+        for behaviour in self._timers.pop(view.tick, ()):
+            unit = behaviour.unit
+            if self.behaviours.get(unit) is behaviour and self._alarms.get(unit) == view.tick:
+                del self._alarms[unit]
+                behaviour.on(Event.TIMER)
+
+    def finish(self) -> Table:
+        parties = defaultdict(list)
+        for unit, walk in self._walks.items():
+            parties[walk].append(unit)
+        self._walks.clear()
+        for (goal, tolerance, speed), units in parties.items():
+            self.walkers.go(self.view, units, goal, tolerance=tolerance, speed=speed)
+        for unit, event in self.walkers.step(self.view, self.actions):
+            self.wake(unit, _WALK_EVENTS[event])
+        return self.actions
+
+    def start(self, behaviour: Behaviour) -> None:
+        """Run a behaviour in place of the unit's present one."""
+        self.cancel(behaviour.unit)
+        self.behaviours[behaviour.unit] = behaviour
+        behaviour.start()
+
+    def cancel(self, unit: int) -> None:
+        behaviour = self.behaviours.pop(unit, None)
+        if behaviour is None:
+            return
+        behaviour.leave()
+        self.halt(unit)
+        self._alarms.pop(unit, None)
+        self._watched.pop(unit, None)
+        row = self.view.rows[unit]
+        if row != NOBODY:
+            under_way = self.view.objects[row]["activity"] in (MOVING, DIGGING)
+            self.actions[row] = 0
+            if under_way:
+                self.do(unit, STOP)
+
+    def end(self, behaviour: Behaviour, reason: str | None) -> None:
+        if self.behaviours.get(behaviour.unit) is behaviour:
+            self.cancel(behaviour.unit)
+            if behaviour.report is not None:
+                behaviour.report(behaviour.unit, reason)
+
+    def wake(self, unit: int, event: Event) -> None:
+        if behaviour := self.behaviours.get(unit):
+            behaviour.on(event)
+
+    def do(self, unit: int, kind: int, target: int = NOBODY, at: Point = (0, 0), product: int = NOBODY) -> None:
+        """Make this the unit's primitive action for the tick."""
+        self.actions[self.view.rows[unit]] = (*at, 0, kind, target, product)
+
+    def walk(self, unit: int, goal: Point, tolerance: float, speed: float = 0) -> None:
+        """Head for a point. Units sent the same way on one tick share one search."""
+        self._walks[unit] = (goal, tolerance, speed)
+
+    def halt(self, unit: int) -> None:
+        self._walks.pop(unit, None)
+        self.walkers.halt(unit)
+
+    def wake_in(self, behaviour: Behaviour, ticks: int) -> None:
+        """Send it TIMER after at least one tick. A behaviour has one timer; this replaces it."""
+        tick = self.view.tick + max(ticks, 1)
+        self._alarms[behaviour.unit] = tick
+        self._timers[tick].append(behaviour)
+
+    def watch(self, unit: int, target: int) -> None:
+        """Send the unit TARGET_GONE if this object is seen to die. A unit watches one object."""
+        self._watched[unit] = target
+
+    def _mourn(self, dead: list[int]) -> None:
+        for unit in dead:
+            if behaviour := self.behaviours.get(unit):
+                behaviour.fail("destroyed")
+        gone = set(dead)
+        for unit in [unit for unit, target in self._watched.items() if target in gone]:
+            if self._watched.get(unit) in gone:
+                del self._watched[unit]
+                self.wake(unit, Event.TARGET_GONE)
+
+
+@kernel
+def _sense(objects: Table, was_doing: NDArray[np.int32], events: NDArray[np.int32]) -> int:
+    """List the own objects whose work has ended or whose action was refused."""
+    count = 0
+    for row in range(len(objects)):
+        unit = objects[row]
+        if unit["side"] != OWN:
+            continue
+        before = was_doing[unit["id"]]
+        was_doing[unit["id"]] = unit["activity"]
+        if before != unit["activity"] and (before == DIGGING or before == AWAY or before == TRAINING):  # noqa: SIM109
+            events[count, 0] = unit["id"]
+            events[count, 1] = _FINISHED
+            count += 1
+        if unit["refusal"]:
+            events[count, 0] = unit["id"]
+            events[count, 1] = _REFUSED
+            count += 1
+    return count
