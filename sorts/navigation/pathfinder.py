@@ -1,0 +1,84 @@
+"""Short any-angle paths on a grid."""
+
+from collections.abc import Sequence
+from typing import Final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sorts.navigation import grid
+from sorts.navigation.search import ENTRY, NODE, pull_string, search
+
+Cell = Sequence[int] | NDArray[np.integer]
+
+MAX_SIDE: Final = 32_000  # jumps are 16-bit
+# Overrating the distance left saves much of the search, and string pulling wins back more than it costs.
+_GREED: Final = 1.15
+
+
+class Pathfinder:
+    """Finds paths over `passable[y, x]`. Cells are (x, y)."""
+
+    def __init__(self, passable: ArrayLike) -> None:
+        shape = np.shape(passable)
+        if len(shape) != 2 or max(shape) > MAX_SIDE:
+            raise ValueError(f"passable must be a [y, x] grid of at most {MAX_SIDE} a side, not {shape}")
+        self.height, self.width = shape
+        self._stride = self.width + 2
+        cells = self._stride * (self.height + 2)
+        self._free = np.zeros(cells, np.bool_)
+        self._passable = self._free.reshape(-1, self._stride)[1:-1, 1:-1]
+        self._jumps = np.zeros((cells, 4), np.int16)
+        self._links = np.zeros(cells, np.int32)
+        self._nodes = np.zeros(cells, NODE)
+        self._heap = np.empty(cells, ENTRY)
+        self._corners = np.empty((cells, 2), np.int32)
+        self._searches = 0
+        self.update(passable)
+
+    def update(self, passable: ArrayLike) -> None:
+        """Take a new state of the same grid. Only the rows and columns near a change are measured again."""
+        passable = np.asarray(passable, np.bool_)
+        if passable.shape != self._passable.shape:
+            raise ValueError(f"passable must keep the shape {self._passable.shape}, not {passable.shape}")
+        changed = passable != self._passable
+        if not changed.any():
+            return
+        self._passable[:] = passable
+        for axis, headings in ((1, (grid.EAST, grid.WEST)), (0, (grid.SOUTH, grid.NORTH))):
+            lines = np.flatnonzero(np.convolve(changed.any(axis), (1, 1, 1))[1:-1]) + 1
+            for heading in headings:
+                grid.measure_jumps(self._free, self._stride, self._jumps, lines, heading)
+        grid.link_regions(self._free, self._stride, self._links)
+
+    def path(self, start: Cell, goal: Cell) -> NDArray[np.int64] | None:
+        """Waypoints from `start` to `goal`, joined by clear straight lines.
+
+        None if there is no way, which includes an end that is blocked or off the grid.
+        """
+        first, last = self._number(start), self._number(goal)
+        free, stride, nodes = self._free, self._stride, self._nodes
+        if not (free[first] and free[last]) or grid.region(self._links, first) != grid.region(
+            self._links, last
+        ):
+            return None
+        # Jump points prune on the promise of shortest paths, so only the exact search is sure to get there.
+        for greed in (_GREED, 1.0):
+            self._searches += 1
+            if search(free, stride, self._jumps, nodes, self._heap, self._searches, first, last, greed):
+                break
+        count = pull_string(free, stride, nodes, first, last, self._corners)
+        return self._corners[count - 1 :: -1].astype(np.int64)
+
+    def nearest(
+        self, x: float, y: float, limit: int, joined_to: Cell | None = None
+    ) -> tuple[int, int] | None:
+        """The passable cell nearest (x, y), at most `limit` cells off, with a path to `joined_to` if given."""
+        other = grid.NOWHERE if joined_to is None else self._number(joined_to)
+        cell = grid.nearest_free(self._free, self._stride, self._links, x + 1.0, y + 1.0, limit, other)
+        return None if cell == grid.NOWHERE else (cell % self._stride - 1, cell // self._stride - 1)
+
+    def _number(self, cell: Cell) -> int:
+        """A cell's place in the bordered grid. Whatever is off the grid maps to the border."""
+        x, y = int(cell[0]), int(cell[1])
+        return (y + 1) * self._stride + x + 1 if 0 <= x < self.width and 0 <= y < self.height else 0
