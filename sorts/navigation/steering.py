@@ -17,7 +17,7 @@ from sorts.navigation.clearance import Field, clearance_at
 BODY = np.dtype([("vx", "f8"), ("vy", "f8"), ("next", "i4"), ("booked", "?")], align=True)
 NEAR = np.dtype(
     [(name, "f8") for name in ("x", "y", "half_width", "half_height", "radius", "vx", "vy")]
-    + [("booked", "?")],
+    + [("row", "i4"), ("booked", "?")],
     align=True,
 )
 
@@ -71,12 +71,12 @@ def index_space(objects: Table, space: Space) -> None:
 
 
 @kernel
-def _gather(objects: Table, row: int, reach: float, space: Space) -> int:
+def gather(objects: Table, row: int, reach: float, space: Space) -> int:
     """List in `space.near` whatever the unit could meet within `reach`. Returns how many."""
     buckets, bodies, near, terrain, tile = space.buckets, space.bodies, space.near, space.terrain, space.tile
     x, y, radius = objects[row]["x"], objects[row]["y"], objects[row]["radius"] + _SKIN
     rows, columns = buckets.shape
-    span = 1.5 * reach + radius + _BUCKET / 4
+    span = reach + radius + _BUCKET / 2
     left, top = max(int((x - span) / _BUCKET), 0), max(int((y - span) / _BUCKET), 0)
     wide = min(int((x + span) / _BUCKET), columns - 1) - left + 1
     boxes = wide * (min(int((y + span) / _BUCKET), rows - 1) - top + 1)
@@ -87,12 +87,13 @@ def _gather(objects: Table, row: int, reach: float, space: Space) -> int:
             thing, body = objects[other], bodies[other]
             dx = max(abs(thing["x"] - x) - thing["half_width"], 0.0)
             dy = max(abs(thing["y"] - y) - thing["half_height"], 0.0)
-            limit = radius + thing["radius"] + (1.5 * reach if body["vx"] or body["vy"] else reach)
+            limit = radius + thing["radius"] + reach + 2 * (abs(body["vx"]) + abs(body["vy"]))
             if other != row and dx * dx + dy * dy < limit * limit:
                 it = near[count]
                 it["x"], it["y"], it["radius"] = thing["x"] - x, thing["y"] - y, thing["radius"] + radius
                 it["half_width"], it["half_height"] = thing["half_width"], thing["half_height"]
                 it["vx"], it["vy"], it["booked"] = body["vx"], body["vy"], body["booked"]
+                it["row"] = other
                 count += 1
             other = body["next"]
     span = reach + radius
@@ -104,7 +105,7 @@ def _gather(objects: Table, row: int, reach: float, space: Space) -> int:
                     it = near[count]
                     it["x"], it["y"], it["radius"] = (i + 0.5) * tile - x, (j + 0.5) * tile - y, radius
                     it["half_width"], it["half_height"] = tile / 2, tile / 2
-                    it["vx"], it["vy"], it["booked"] = 0.0, 0.0, False
+                    it["vx"], it["vy"], it["booked"], it["row"] = 0.0, 0.0, False, NOBODY
                     count += 1
     return count
 
@@ -173,7 +174,7 @@ def steer(objects: Table, row: int, dx: float, dy: float, step: float, space: Sp
     if distance > 1e-9 and step > 0:
         step = min(step, distance)
         look = min(distance / step, _LOOK)
-        count = _gather(objects, row, look * step, space)
+        count = gather(objects, row, look * step, space)
         near = space.near
         dx, dy = dx / distance, dy / distance
         pace = math.sqrt(unit["vx"] * unit["vx"] + unit["vy"] * unit["vy"])

@@ -11,10 +11,11 @@ from sorts.model.kernel import Record, Table
 from sorts.model.view import NOBODY, Setting, View
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import Navigator, Point, length
-from sorts.navigation.walking import LOST, NO_PATH, STUCK, WALK, beside, walk_all
+from sorts.navigation.walking import LOST, NO_PATH, QUEUING, STUCK, WALK, beside, walk_all
 
 _TRIES: Final = 12  # new plans in a row that bring a unit no nearer, before it gives up
 _PACKING: Final = 0.5  # the share of the ground that a crowd covers
+_SENIORITY: Final = 1e5  # more than any route is long
 _DETOUR: Final = 24  # ticks for which a way round standing units is followed to the letter
 
 
@@ -31,7 +32,7 @@ class Walkers:
         self._walks = np.zeros(64, WALK)  # by id
         self._events = np.zeros((64, 2), np.int32)
         self._points = np.zeros((1024, 2))  # all routes, end to end
-        self._used = 0
+        self._used = self._orders = 0
         self._tally = np.zeros(2, np.int64)
         self._tries: dict[int, tuple[int, float]] = {}  # failed plans, and the shortest route yet
         self._ended: dict[int, int] = {}
@@ -58,6 +59,7 @@ class Walkers:
             list(zip(units["x"].tolist(), units["y"].tolist(), strict=True)),
         )
         crowd = math.sqrt(sum(radius * radius for radius in radii) / _PACKING) + max(radii)
+        self._orders += 1
         for radius in sorted(set(radii)):
             party = [n for n, own in enumerate(radii) if own == radius]
             routes = self.navigator.paths([starts[n] for n in party], goal, radius)
@@ -111,7 +113,7 @@ class Walkers:
 
     def step(self, view: View, actions: Table) -> list[tuple[int, int]]:
         """Move the walkers that have no action yet. Returns (id, ARRIVED | NO_PATH | STUCK) for ended walks."""
-        self._make_room(view)
+        self._grow(view)
         for dead in view.died.tolist():
             self.halt(dead)
         navigator = self.navigator
@@ -130,14 +132,14 @@ class Walkers:
         )
         for unit, event in self._events[:count].tolist() if count else ():
             if event >= LOST:
-                self._replan(view, unit, around=event != LOST)
+                self._replan(view, unit, event)
             else:
                 self._end(unit, event)
         ended = list(self._ended.items())
         self._ended.clear()
         return ended
 
-    def _make_room(self, view: View) -> None:
+    def _grow(self, view: View) -> None:
         if len(view.rows) > len(self._walks):
             self._walks = np.concatenate((self._walks, np.zeros(len(view.rows), WALK)), dtype=WALK)
             self._events = np.zeros((len(self._walks), 2), np.int32)
@@ -152,35 +154,19 @@ class Walkers:
         speed: float,
         target: int,
     ) -> Record:
-        self._make_room(view)
+        self._grow(view)
+        self._orders += not crowd  # a party shares one
         self._ended.pop(unit, None)
         self._tries.pop(unit, None)
         walk = self._walks[unit]
         top = self._speeds[view.objects["type"][view.rows[unit]]]
         pace = min(speed, top) if speed > 0 else top
-        # A new order does not excuse the time that a unit has already been stuck.
-        x, y, still = (walk["anchor_x"], walk["anchor_y"], walk["still"]) if walk["walking"] else (-1e9, 0, 0)
-        version = self.navigator.version
-        self._walks[unit] = (
-            *hull,
-            reach,
-            crowd,
-            pace,
-            math.inf,
-            x,
-            y,
-            target,
-            0,
-            0,
-            0,
-            still,
-            version,
-            0,
-            1,
-            0,
-            0,
-            0,
-        )
+        if not walk["walking"]:  # a new order does not excuse the time that a unit has been stuck
+            walk["still"] = 0
+        walk["x"], walk["y"], walk["half_width"], walk["half_height"], walk["radius"] = hull
+        walk["reach"], walk["crowd"], walk["pace"], walk["target"] = reach, crowd, pace, target
+        walk["seniority"], walk["version"] = self._orders * _SENIORITY, self.navigator.version
+        walk["walking"], walk["hull"], walk["chasing"], walk["detour"] = True, False, False, 0
         return walk
 
     def _end(self, unit: int, event: int) -> None:
@@ -218,18 +204,18 @@ class Walkers:
             return None
         return route[1:-1] if walk["hull"] and tuple(route[-1]) == goal else route[1:]
 
-    def _replan(self, view: View, unit: int, around: bool) -> None:
+    def _replan(self, view: View, unit: int, event: int) -> None:
         walk, me = self._walks[unit], view.objects[view.rows[unit]]
         here = [(me["x"], me["y"])]
         left = length(np.concatenate((here, self.route(unit))))
         tries, shortest = self._tries.get(unit, (0, math.inf))
         if walk["diverted"] or left < shortest - 2 * me["radius"]:
             tries, shortest, walk["diverted"] = 0, left, False
-        self._tries[unit] = tries + 1, shortest
+        self._tries[unit] = tries + (event != QUEUING), shortest
         if tries >= _TRIES:
             self._end(unit, STUCK)
             return
-        route = self._plan(view, unit, around=True) if around else None
+        route = self._plan(view, unit, around=True) if event != LOST else None
         # Standing units may move or give way, so they are not worth a long way round at the first try.
         if (
             route is not None

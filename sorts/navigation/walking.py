@@ -11,7 +11,7 @@ from sorts.model.geometry import gap
 from sorts.model.kernel import Record, Table, kernel
 from sorts.model.view import AWAY, IDLE, MOVING, NOBODY, OWN
 from sorts.navigation.clearance import Field, Points, is_clear
-from sorts.navigation.steering import Space, steer
+from sorts.navigation.steering import Space, gather, steer
 
 # How a walk ends.
 ARRIVED: Final = 1
@@ -20,6 +20,7 @@ STUCK: Final = 3
 # What the kernel asks of `Walkers`.
 LOST: Final = 4  # the route is out of sight or blocked: plan again
 STALLED: Final = 5  # plan a way round the units that stand in it
+QUEUING: Final = 6  # the same, but it waits for a friend with the right of way, so it must not give up
 
 WALK = np.dtype(
     [
@@ -34,6 +35,11 @@ WALK = np.dtype(
         ("nearest", "f8"),  # the least distance yet to the waypoint
         ("anchor_x", "f8"),  # where it was `still` ticks ago
         ("anchor_y", "f8"),
+        ("seniority", "f8"),  # grows with each order given; older orders have the right of way
+        ("rank", "f8"),  # seniority, then distance left; the lower has the right of way
+        ("shove_x", "f8"),  # the way that it has been asked to make room
+        ("shove_y", "f8"),
+        ("shoved", "i4"),  # for how many more ticks; meanwhile it has the asker's rank
         ("target", "i4"),  # the id whose hull is the goal, or NOBODY
         ("next", "i4"),  # its route is points[next:end]
         ("end", "i4"),
@@ -51,7 +57,8 @@ WALK = np.dtype(
 
 _STILL: Final = 8  # a unit is stuck if it stays within two steps of one place for longer than this
 _SETTLE: Final = 6  # ticks without progress after which the edge of a crowd will do
-_PUSH: Final = 4  # and after which idle friends are asked to give way
+_PUSH: Final = 2  # and after which friends are asked to make room
+_SHOVE: Final = 4  # for this long
 _STALL: Final = 16  # and after which it needs another route
 
 
@@ -100,40 +107,59 @@ def _route_holds(
 
 
 @kernel
-def _in_the_way(objects: Table, row: int, dx: float, dy: float, margin: float) -> int:
-    """The standing unit that is most squarely ahead and within `margin`, or NOBODY."""
-    unit, best, most = objects[row], NOBODY, 0.0
-    for other in range(len(objects)):
-        thing = objects[other]
-        ox, oy = thing["x"] - unit["x"], thing["y"] - unit["y"]
-        limit, square = unit["radius"] + thing["radius"] + margin, ox * ox + oy * oy
-        if 0 < square < limit * limit and thing["vx"] == 0 and thing["vy"] == 0 and thing["activity"] != AWAY:
-            ahead = (ox * dx + oy * dy) / math.sqrt(square)
-            if ahead > most:
-                best, most = other, ahead
-    return best
-
-
-@kernel
-def _has_arrived(objects: Table, row: int, walks: Table) -> bool:
+def _has_arrived(objects: Table, row: int, walks: Table, space: Space) -> bool:
     unit = objects[row]
     walk = walks[unit["id"]]
     if walk["hull"]:
-        return -1e-6 <= gap(unit, walk) <= walk["reach"]
+        return bool(-1e-6 <= gap(unit, walk) <= walk["reach"])
     dx, dy = walk["x"] - unit["x"], walk["y"] - unit["y"]
     off = math.sqrt(dx * dx + dy * dy) - walk["reach"]
     if off <= 1e-6:
         return True
-    if walk["crowd"] == 0 or (off > walk["crowd"] and walk["idle"] < _SETTLE):
+    if walk["crowd"] == 0 or (off > walk["crowd"] and (walk["idle"] < _SETTLE or off > 3 * walk["crowd"])):
         return False
-    other = _in_the_way(objects, row, dx, dy, walk["pace"])
-    if other == NOBODY or walks[objects[other]["id"]]["walking"]:
-        return False
-    if off <= walk["crowd"]:
-        return True
-    # Where the ground is narrow, a party reaches further back than its circle.
-    ahead = walks[objects[other]["id"]]
-    return bool(abs(ahead["x"] - walk["x"]) + abs(ahead["y"] - walk["y"]) <= walk["reach"] + unit["radius"])
+    for n in range(gather(objects, row, walk["pace"], space)):
+        it = space.near[n]
+        if it["row"] != NOBODY and it["x"] * dx + it["y"] * dy > 0 and not (it["vx"] or it["vy"]):
+            other = walks[objects[it["row"]]["id"]]
+            # Where the ground is narrow, a party reaches further back than its circle.
+            party = abs(other["x"] - walk["x"]) + abs(other["y"] - walk["y"]) <= walk["reach"] + unit["radius"]
+            if not other["walking"] and it["half_width"] == 0 and (party or off <= walk["crowd"]):
+                return True
+    return False
+
+
+@kernel
+def _ask_for_room(objects: Table, row: int, dx: float, dy: float, pace: float, walks: Table, space: Space) -> bool:
+    """Shove the friends ahead that rank lower, and they pass it on. Returns whether one ranks higher."""
+    rank, outranked = walks[objects[row]["id"]]["rank"], False
+    length = math.sqrt(dx * dx + dy * dy) + 1e-9
+    dx, dy = dx / length, dy / length
+    for n in range(gather(objects, row, pace, space)):
+        it = space.near[n]
+        if it["row"] == NOBODY or objects[it["row"]]["side"] != OWN or it["half_width"] > 0:
+            continue
+        other = walks[objects[it["row"]]["id"]]
+        ahead, aside = it["x"] * dx + it["y"] * dy, it["y"] * dx - it["x"] * dy
+        if (other["walking"] or other["shoved"]) and other["rank"] <= rank:
+            outranked |= other["rank"] < rank
+        elif ahead > 0 and abs(aside) < it["radius"] and objects[it["row"]]["activity"] <= MOVING:
+            side = math.copysign(1.0, aside)
+            other["shove_x"], other["shove_y"] = 0.7 * dx - side * dy, 0.7 * dy + side * dx
+            other["shoved"], other["rank"] = _SHOVE, rank
+    return outranked
+
+
+@kernel
+def _make_room(objects: Table, row: int, pace: float, walks: Table, space: Space) -> tuple[float, float]:
+    unit = objects[row]
+    walk = walks[unit["id"]]
+    dx, dy = walk["shove_x"] * pace, walk["shove_y"] * pace
+    x, y = steer(objects, row, dx, dy, pace, space)
+    if (x - unit["x"]) * dx + (y - unit["y"]) * dy < pace * pace / 2:
+        _ask_for_room(objects, row, x - unit["x"] + dx, y - unit["y"] + dy, pace, walks, space)
+    walk["shoved"] -= 1
+    return x, y
 
 
 @kernel
@@ -158,6 +184,10 @@ def _advance(
     if distance < walk["nearest"] - walk["pace"] / 2:
         walk["nearest"], walk["idle"] = distance, 0
     walk["detour"] = max(walk["detour"] - 1, 0)
+    if not walk["shoved"]:
+        walk["rank"] = walk["seniority"] + distance
+        for n in range(walk["next"] + 1, walk["end"]):
+            walk["rank"] += abs(points[n, 0] - points[n - 1, 0]) + abs(points[n, 1] - points[n - 1, 1])
     return to_x - x, to_y - y
 
 
@@ -198,10 +228,18 @@ def walk_all(
     for row in range(len(objects)):
         unit = objects[row]
         walk = walks[unit["id"]]
-        if not walk["walking"]:
+        if not (walk["walking"] or walk["shoved"]):
             continue
         if actions[row]["kind"] != NOTHING or unit["activity"] == AWAY:
-            walk["nearest"], walk["idle"], walk["still"], walk["diverted"] = math.inf, 0, 0, True
+            walk["nearest"], walk["idle"], walk["still"], walk["shoved"] = math.inf, 0, 0, 0
+            walk["diverted"] = True
+            continue
+        if not walk["walking"]:
+            if unit["activity"] == IDLE:
+                x, y = _make_room(objects, row, speeds[unit["type"]], walks, space)
+                _order(actions[row], unit, x, y)
+            else:
+                walk["shoved"] = 0
             continue
         event = 0
         if walk["target"] != NOBODY and rows[walk["target"]] != NOBODY:
@@ -211,34 +249,29 @@ def walk_all(
                 walk["nearest"] += math.sqrt(target["vx"] * target["vx"] + target["vy"] * target["vy"])
         elif walk["target"] != NOBODY and (walk["chasing"] or gap(unit, walk) <= walk["reach"]):
             event = NO_PATH
-        if not event and _has_arrived(objects, row, walks):
+        if not event and _has_arrived(objects, row, walks, space):
             event = ARRIVED
         if event:
             _order(actions[row], unit, unit["x"], unit["y"])
         else:
             dx, dy = _advance(unit, walk, points, clearance, cell)
-            x, y = steer(objects, row, dx, dy, walk["pace"], space)
+            queuing = walk["shoved"] > 0
+            if queuing:
+                x, y = _make_room(objects, row, walk["pace"], walks, space)
+            else:
+                x, y = steer(objects, row, dx, dy, walk["pace"], space)
+                if walk["idle"] >= _PUSH:
+                    queuing = _ask_for_room(objects, row, dx, dy, walk["pace"], walks, space)
             _order(actions[row], unit, x, y)
             tally[0] += 1
             tally[1] += _stuck_ticks(unit, walk)
             legs = walk["end"] + 1 if walk["version"] != version else int((tick + row) % 8 == 0)
             if not _route_holds(unit, walk, points, clearance, cell, legs):
                 event = LOST
-                walk["diverted"] |= walk["version"] != version or walk["chasing"]
-            elif walk["idle"] >= _STALL:
-                event = STALLED
+                walk["diverted"] |= walk["version"] != version or walk["chasing"] or queuing
+            elif walk["idle"] >= (4 * _STALL if queuing else _STALL):
+                event = QUEUING if queuing else STALLED
             walk["version"] = version
-            other = _in_the_way(objects, row, dx, dy, walk["pace"]) if walk["idle"] >= _PUSH else NOBODY
-            if other != NOBODY and actions[other]["kind"] == NOTHING and walk["crowd"] > 0:
-                friend = objects[other]
-                if (
-                    friend["side"] == OWN
-                    and friend["activity"] == IDLE
-                    and not walks[friend["id"]]["walking"]
-                ):
-                    away_x, away_y = friend["x"] - unit["x"], friend["y"] - unit["y"]
-                    x, y = steer(objects, other, away_x, away_y, speeds[friend["type"]], space)
-                    _order(actions[other], friend, x, y)
         if event:
             events[count, 0], events[count, 1] = unit["id"], event
             count += 1
