@@ -12,8 +12,6 @@ from sorts.navigation.search import ENTRY, NODE, pull_string, search
 Cell = Sequence[int] | NDArray[np.integer]
 
 MAX_SIDE: Final = 32_000  # jumps are 16-bit
-# Overrating the distance left saves much of the search, and string pulling wins back more than it costs.
-_GREED: Final = 1.15
 
 
 class Pathfinder:
@@ -62,11 +60,8 @@ class Pathfinder:
             self._links, last
         ):
             return None
-        # Jump points prune on the promise of shortest paths, so only the exact search is sure to get there.
-        for greed in (_GREED, 1.0):
-            self._searches += 1
-            if search(free, stride, self._jumps, nodes, self._heap, self._searches, first, last, greed):
-                break
+        self._searches += 1
+        search(free, stride, self._jumps, nodes, self._heap, self._searches, first, last)
         count = pull_string(free, stride, nodes, first, last, self._corners)
         return self._corners[count - 1 :: -1].astype(np.int64)
 

@@ -61,9 +61,11 @@ def search(
     number: int,
     start: int,
     goal: int,
-    greed: float,
-) -> bool:
-    """Leave a chain of parents from `goal` back to `start`. Nodes that carry another `number` are unvisited."""
+) -> None:
+    """Leave the shortest chain of parents from `goal` back to `start`, which must be connected.
+
+    Nodes that carry another search `number` count as unvisited.
+    """
     goal_x, goal_y = goal % width, goal // width
     first = nodes[start]
     first["cost"], first["parent"], first["search"], first["heading"] = 0, start, number, _ANY
@@ -71,7 +73,7 @@ def search(
     while size:
         cell = np.int64(heap[0]["cell"])
         if cell == goal:
-            return True
+            return
         size -= 1
         _close_first(nodes, heap, size)
         came, so_far = nodes[cell]["heading"], nodes[cell]["cost"]
@@ -106,12 +108,11 @@ def search(
                     elif node["place"] == _CLOSED or node["cost"] <= cost + 1e-3:
                         continue
                     node["cost"], node["parent"], node["heading"] = cost, cell, heading
-                    rank = cost + greed * _octile(goal_x - to_x, goal_y - to_y)
+                    rank = cost + _octile(goal_x - to_x, goal_y - to_y)
                     _rise(nodes, heap, np.int64(node["place"]), to, rank)  # type: ignore[arg-type]
                 if not (turns and free[at + sx] and free[at + sy * width] and free[at + sx + sy * width]):
                     break
                 at, x, y, walked = at + sx + sy * width, x + sx, y + sy, walked + _DIAGONAL
-    return False
 
 
 @kernel

@@ -68,8 +68,11 @@ class Walkers:
                 self._begin(view, ids[n], (x, y, 0, 0, 0), tolerance, crowd, speed, NOBODY)
                 self._set_route(ids[n], None if route is None else route[1:])
 
-    def approach(self, view: View, unit: int, target: int, reach: float) -> None:
-        """Send a unit toward an object, in sight or remembered, until their hulls are within `reach`."""
+    def approach(self, view: View, unit: int, target: int, reach: float, via: Points | None = None) -> None:
+        """Send a unit toward an object, in sight or remembered, until their hulls are within `reach`.
+
+        Waypoints given as `via` save the search.
+        """
         row, fixed = view.rows[target], self.navigator.fixed
         found = view.objects[row : row + 1] if row != NOBODY else fixed[fixed["id"] == target]
         if not len(found) or view.rows[unit] == NOBODY:
@@ -80,7 +83,7 @@ class Walkers:
         hull = (thing["x"], thing["y"], thing["half_width"], thing["half_height"], thing["radius"])
         walk = self._begin(view, unit, hull, reach, 0, 0, target)
         walk["hull"], walk["chasing"] = True, self._speeds[thing["type"]] > 0
-        self._set_route(unit, self._plan(view, unit, around=False))
+        self._set_route(unit, self._plan(view, unit, around=False) if via is None else via)
 
     def approach_box(
         self, view: View, unit: int, x: float, y: float, half_width: float, half_height: float, reach: float
@@ -89,10 +92,10 @@ class Walkers:
         self._begin(view, unit, (x, y, half_width, half_height, 0), reach, 0, 0, NOBODY)["hull"] = True
         self._set_route(unit, self._plan(view, unit, around=False))
 
-    def follow(self, view: View, unit: int, waypoints: ArrayLike, tolerance: float = 4.0) -> None:
+    def follow(self, view: View, unit: int, waypoints: ArrayLike, tolerance: float = 4.0, speed: float = 0) -> None:
         """Send a unit along waypoints to the last one, cutting the corners that it can."""
         route = np.asarray(waypoints, np.float64)
-        self._begin(view, unit, (route[-1, 0], route[-1, 1], 0, 0, 0), tolerance, 0, 0, NOBODY)
+        self._begin(view, unit, (route[-1, 0], route[-1, 1], 0, 0, 0), tolerance, 0, speed, NOBODY)
         self._set_route(unit, route)
 
     def halt(self, unit: int) -> None:
