@@ -18,12 +18,22 @@ SAMPLES = 16  # different inputs in turn, so that the processor cannot learn one
 CLASSES = 4
 
 
-def scipy_group(xy: np.ndarray, classes: np.ndarray, radius: float) -> np.ndarray:
-    """One tree for all classes, laid side by side: the fastest use of scipy that we found."""
+def scipy_plain(xy: np.ndarray, classes: np.ndarray, radius: float) -> np.ndarray:
+    """A default tree, with the class as a third coordinate."""
+    tree = cKDTree(np.column_stack([xy, classes * (2 * radius + 1)]))
+    return components(tree, radius)
+
+
+def scipy_tuned(xy: np.ndarray, classes: np.ndarray, radius: float) -> np.ndarray:
+    """A quickly built tree, with the classes side by side: the fastest use of scipy that we found."""
     apart = xy.copy()
     apart[:, 0] += classes * (np.ptp(xy[:, 0]) + 2 * radius + 1)
-    pairs = cKDTree(apart, balanced_tree=False, compact_nodes=False).query_pairs(radius, output_type="ndarray")
-    graph = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(len(xy), len(xy)))
+    return components(cKDTree(apart, balanced_tree=False, compact_nodes=False), radius)
+
+
+def components(tree: cKDTree, radius: float) -> np.ndarray:
+    pairs = tree.query_pairs(radius, output_type="ndarray")
+    graph = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(tree.n, tree.n))
     return connected_components(graph, directed=False)[1]
 
 
@@ -50,7 +60,9 @@ def scatter(random: np.random.Generator, objects: int, clustered: bool) -> np.nd
 
 
 def compare_grouping() -> None:
-    print(f"{'objects':>8} {'layout':>10} {'radius':>7} {'ours µs':>9} {'scipy µs':>9} {'ratio':>6}")
+    print(
+        f"{'objects':>8} {'layout':>10} {'radius':>7} {'ours µs':>9} {'plain scipy':>16} {'tuned scipy':>16}"
+    )
     random = np.random.default_rng(0)
     for objects in (130, 1_300, 13_000):
         for layout in ("even", "clustered"):
@@ -59,12 +71,13 @@ def compare_grouping() -> None:
                 for _ in range(SAMPLES if objects < 10_000 else 2)
             ]
             for radius in (0, 8, 32, 64, 128, 256, 512):
-                assert all((group(*each, radius) == scipy_group(*each, radius)).all() for each in inputs)
-                ours, theirs = (
+                assert all((group(*each, radius) == scipy_tuned(*each, radius)).all() for each in inputs)
+                ours, *peers = (
                     microseconds([partial(function, *each, radius) for each in inputs])
-                    for function in (group, scipy_group)
+                    for function in (group, scipy_plain, scipy_tuned)
                 )
-                print(f"{objects:8} {layout:>10} {radius:7} {ours:9.1f} {theirs:9.0f} {theirs / ours:6.1f}")
+                beside = " ".join(f"{peer:9.0f} {peer / ours:5.1f}x" for peer in peers)
+                print(f"{objects:8} {layout:>10} {radius:7} {ours:9.1f} {beside}")
 
 
 def time_seeing(objects: int) -> float:

@@ -7,9 +7,12 @@ import numpy as np
 
 from sorts.model.kernel import Record, Table, kernel
 from sorts.model.view import ENEMY, NEUTRAL, NOBODY, OWN
-from sorts.perception.proximity import Ints, Longs
+from sorts.perception.proximity import Longs
 
 LOW_HEALTH: Final = 50  # percent
+
+# A distance's bits sort as the distance does, and the last few can carry a slot along.
+_SLOT_BITS: Final = 2**22 - 1
 
 
 @kernel
@@ -23,7 +26,7 @@ def attend(
     attended: Table,
     maps: Longs,
     tracks: Table,
-    work: Ints,
+    work: Longs,
 ) -> int:
     """Copy the attended groups to `attended`, nearest first, and add the rest to `maps`. Return how many."""
     center_x, center_y, width, height = viewfield
@@ -38,24 +41,24 @@ def attend(
         group["attended"] &= held_stay & group["held"]
         staying += group["attended"]
         if group["attended"] or group["sector"] != NOBODY or not viewfield_limits:
-            heap[waiting] = slot
+            heap[waiting] = np.float64(group["distance"]).view(np.int64) & ~_SLOT_BITS | slot
             waiting += 1
 
     for place in range(waiting // 2 - 1, -1, -1):
-        _sink(groups, heap, place, waiting)
+        _sink(heap, place, waiting)
     count = 0
     while waiting > 0 and (limit > 0 or staying > 0):
-        group = groups[heap[0]]
+        group = groups[heap[0] & _SLOT_BITS]
         staying -= group["attended"]
         if limit > 0 and (group["sector"] != NOBODY or not viewfield_limits):
             group["attended"] = True
             limit -= 1
         if group["attended"]:
-            chosen[count] = heap[0]
+            chosen[count] = heap[0] & _SLOT_BITS
             count += 1
         waiting -= 1
         heap[0] = heap[waiting]
-        _sink(groups, heap, np.int64(0), waiting)
+        _sink(heap, 0, waiting)
 
     for slot in range(len(groups)):
         group = groups[slot]
@@ -105,27 +108,20 @@ def _feature_counts(group: Record) -> tuple[int, ...]:
 
 
 @kernel
-def _sink(groups: Table, heap: Ints, place: int, size: int) -> None:
-    """Restore a heap of slots whose top is the group nearest the focus."""
-    slot = heap[place]
+def _sink(heap: Longs, place: int, size: int) -> None:
+    """Restore a heap whose top is its least key."""
+    key = heap[place]
     while 2 * place + 1 < size:
         child = 2 * place + 1
-        if child + 1 < size:
-            child += _nearer(groups[heap[child + 1]], groups[heap[child]])
-        if not _nearer(groups[heap[child]], groups[slot]):
+        child += heap[min(child + 1, size - 1)] < heap[child]
+        if key < heap[child]:
             break
         heap[place], place = heap[child], child
-    heap[place] = slot
+    heap[place] = key
 
 
 @kernel
-def _nearer(one: Record, other: Record) -> bool:
-    tied = one["distance"] == other["distance"]
-    return bool((one["distance"] < other["distance"]) | (tied & (one["id"] < other["id"])))
-
-
-@kernel
-def _find_foes(attended: Table, count: int, sides: Ints) -> None:
+def _find_foes(attended: Table, count: int, sides: Longs) -> None:
     """Give each group the nearest one on the opposing side; of equals, the one nearest the focus."""
     friends, enemies = 0, count  # friends fill `sides` from the front, and enemies from the back
     for i in range(count):
@@ -140,13 +136,16 @@ def _find_foes(attended: Table, count: int, sides: Ints) -> None:
         if group["side"] == NEUTRAL:
             continue
         start, stop = (0, friends) if group["side"] == ENEMY else (enemies, count)
-        least, nearest = 2**62, NOBODY
+        least = 2**62
         for k in range(start, stop):
             foe = attended[sides[k]]
             dx = max(max(foe["x_min"] - group["x_max"], group["x_min"] - foe["x_max"]), 0)
             dy = max(max(foe["y_min"] - group["y_max"], group["y_min"] - foe["y_max"]), 0)
             square = dx * dx + dy * dy
-            if square < least or (square == least and sides[k] < nearest):
-                least, nearest = square, sides[k]
-        if nearest != NOBODY:
-            group["nearest_foe"], group["foe_distance"] = attended[nearest]["id"], int(math.sqrt(least) + 0.5)
+            least = min(least, square * count + sides[k])
+        if start < stop:
+            square, nearest = least // count, least % count
+            group["nearest_foe"], group["foe_distance"] = (
+                attended[nearest]["id"],
+                int(math.sqrt(square) + 0.5),
+            )

@@ -28,7 +28,7 @@ class Perception:
         self._memory = Memory(setting)
         self._grouping = Grouping(self._types)
         self._tick = 0
-        self._work = np.empty((2, 0), np.int32)
+        self._work = np.empty((2, 0), np.int64)
         self._last_found: dict[tuple[int, int], int] = {}
         self.groups = self.attended = np.zeros(0, GROUP)
         self.feature_groups, self.feature_members = np.zeros((2, len(FEATURES), SECTORS), np.int64)
@@ -42,7 +42,7 @@ class Perception:
         """Regroup and attend again within the tick, after a change of vision, a hold or a release."""
         vision, known, tracks = self.vision, self._memory.known, self._memory.tracks
         if len(known) > self._work.shape[1]:
-            self._work = np.empty((2, 2 * len(known)), np.int32)
+            self._work = np.empty((2, 2 * len(known)), np.int64)
         count = self._grouping.regroup(known, tracks, self._tick, vision)
         self.groups = np.zeros(count, GROUP)
         summarize(known, tracks, self._types, self._tick, self.groups, self._work)

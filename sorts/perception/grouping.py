@@ -1,7 +1,7 @@
 """Which known objects form a group, and which of the earlier groups each one continues.
 
-When a group splits, its largest part is its heir; of equal parts, the one in the group with the lowest object id.
-When several groups have the same heir, it takes the id of the one that gave it most members, or else of the oldest.
+A group's heir is the new group that got most of its members, or else the one with the lowest object id.
+An heir of several groups takes the id of the one that gave it most members, or else of the oldest.
 Any other group gets an id that was never used before.
 """
 
@@ -34,7 +34,7 @@ class Grouping:
             known, tracks, self._types, tick, bool(vision.owner_grouping), minerals, others, xy, classes, work
         )
         if vision.grouping_radius > 0:
-            count = link(xy, classes, float(vision.grouping_radius), labels[:free], self._scratch)
+            count = link(xy, classes, float(vision.grouping_radius), labels[:free], *self._scratch)
         else:  # individuals, even where two share a spot
             labels[:free], count = np.arange(free), free
         self._slots, self._next_id = _inherit(

@@ -134,7 +134,7 @@ def _remember(
         elif track["alive"] and track["row"] != NOBODY:
             known[count] = before[track["row"]]
             lost = known[count]
-            # One that walks out of sight is placed a step further on, since its last place is seen to be empty.
+            # One that walks out of sight goes a step further, since its last place is seen to be empty.
             lost["x"] = min(max(lost["x"] + lost["vx"], 0.0), tiles_across * tile - 1e-6)
             lost["y"] = min(max(lost["y"] + lost["vy"], 0.0), tiles_down * tile - 1e-6)
             lost["vx"] = lost["vy"] = lost["hit_dx"] = lost["hit_dy"] = 0.0

@@ -1,12 +1,12 @@
 """Gestalt grouping by proximity: points of one class chain together when no farther apart than a radius.
 
-Points fall into square cells whose diagonal is about the radius, so a cell's points belong together and only
-neighbouring cells need comparing. The cells live in a hash table, so the extent of the data costs nothing.
-A cell is named by its first point. Every link rests on a measured distance: a clash of hashes costs only time.
+Points fall into square cells a little wider than the radius, so only neighbouring cells need comparing.
+The rows of cells are wound around a ring of buckets, so the extent of the data costs nothing. Strangers may
+share a bucket, which costs only time: every link rests on a measured distance.
 """
 
 import math
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,38 +16,15 @@ from sorts.model.kernel import kernel
 Points = NDArray[np.float64]
 Longs = NDArray[np.int64]
 Ints = NDArray[np.int32]
+Places = NDArray[np.uint32]  # unsigned, which spares a test for negative indices
 
 NOT_FINITE: Final = -1
 
-# Just under the root of 2, which puts the cell two across and two down out of reach.
-_CELLS_PER_RADIUS: Final = 1.414
-_BLURRED: Final = 2.0**36  # cell numbers from here on are rounded enough to bring that cell within reach
-_ISOLATED: Final = 2.0**60  # and from here on, two different coordinates are never within reach
-
-# A cell's key is linear in its column and row, so a neighbour's key is a fixed step away.
-_PER_COLUMN: Final = 0x4F1BBCDCBFA53E0B
-_PER_ROW: Final = 0x60BEE2BEE120FC15
-_PER_CLASS: Final = 0x2545F4914F6CDD1D
-# Half of the neighbours, since each pair of cells need meet only once. The last three are seldom needed.
-_NEIGHBOURS: Final = np.array(
-    [
-        (1, 0),
-        (0, 1),
-        (1, 1),
-        (-1, 1),
-        (2, 0),
-        (0, 2),
-        (2, 1),
-        (-2, 1),
-        (1, 2),
-        (-1, 2),
-        (2, 2),
-        (-2, 2),
-        (0, 0),
-    ]
-)
-_STEPS: Final = _NEIGHBOURS @ np.array([_PER_COLUMN, _PER_ROW])
-_USUAL_STEPS: Final = 10
+_CELLS_PER_RADIUS: Final = 0.987654321  # under 1 to allow for rounding; odd, to scatter regular patterns
+_ISOLATED: Final = 2.0**54  # this many cells out, two different coordinates are never within the radius
+_SCATTER: Final = 0x4F1BBCDCBFA53E0B  # a multiplicative hash
+_ROW_STRIDE: Final = 0.414214  # of the ring; irrational, and unrelated to the hash, so rows spread evenly
+_BUCKETS_PER_POINT: Final = 4  # at least, and fewer than twice as many
 
 
 def group(xy: ArrayLike, classes: ArrayLike, radius: float) -> Longs:
@@ -69,135 +46,128 @@ def group(xy: ArrayLike, classes: ArrayLike, radius: float) -> Longs:
         kinds = np.unique(kinds, return_inverse=True)[1]
     labels = np.empty(count, np.int64)
     kinds = np.ascontiguousarray(kinds, np.int64)
-    if count and link(points, kinds, float(radius), labels, link_scratch(count)) == NOT_FINITE:
+    if count and link(points, kinds, float(radius), labels, *link_scratch(count)) == NOT_FINITE:
         raise ValueError("xy must be finite, but holds NaN or infinity")
     return labels
 
 
-def link_scratch(count: int) -> Ints:
+def link_scratch(count: int) -> tuple[Points, Places]:
     """Working space for `link` on up to this many points."""
-    return np.empty(15 * count + 64, np.int32)
+    return np.empty((count, 2)), np.empty((2 * _BUCKETS_PER_POINT + 5) * count + 32, np.uint32)
 
 
 @kernel
-def link(xy: Points, classes: Longs, radius: float, labels: Longs, scratch: Ints) -> int:
+def link(xy: Points, classes: Longs, radius: float, labels: Longs, ring: Points, scratch: Places) -> int:
     """Fill `labels` as `group` does, and return the number of groups, or NOT_FINITE."""
     count = len(labels)
-    bits = 2
-    while 1 << bits < 3 * count:
+    bits = 4
+    while 1 << bits < _BUCKETS_PER_POINT * count:
         bits += 1
-    size = 1 << bits
-    # `occupied` has 32 bits for each slot of `table`, and dismisses most empty cells without a branch.
-    table, occupied, rest = scratch[:size], scratch[size : 2 * size], scratch[2 * size :]
-    parent, following, cells, found = rest[:count], rest[count:], rest[2 * count :], rest[3 * count :]
-    keys = labels  # not needed until the end
-    for slot in range(size):
-        table[slot] = -1
-    for slot in range(size):
-        occupied[slot] = 0
-    shift = np.uint64(59 - bits)
-    scale = _CELLS_PER_RADIUS / radius
-    reach = radius * radius
+    mask, per_row = (1 << bits) - 1, int((1 << bits) * _ROW_STRIDE) | 1
+    # By place on the ring. A negative place counts from the end, which closes the ring.
+    ring, kinds, source, bucket_at = ring[:count], labels, scratch[:count], scratch[count : 2 * count]
+    parent, run = scratch[2 * count : 3 * count], scratch[3 * count : 4 * count]
+    spare = scratch[4 * count : 5 * count]
+    # Bucket b will start at starts[b + 2]; the first two entries repeat the last two buckets.
+    starts = scratch[5 * count : 5 * count + mask + 4].view(np.int32)
+    buckets = starts[2:]
 
-    irregular = False
+    bucket_of, scale = spare, _CELLS_PER_RADIUS / radius
     for i in range(count):
-        x, y = xy[i, 0] * scale, xy[i, 1] * scale
-        if abs(x) < _BLURRED and abs(y) < _BLURRED:
-            column, row = math.floor(x), math.floor(y)
-        elif math.isfinite(xy[i, 0]) and math.isfinite(xy[i, 1]):
-            column, row = _far_cell(xy[i, 0], scale), _far_cell(xy[i, 1], scale)
-            irregular = True
+        x, y = xy[i, 0], xy[i, 1]
+        if abs(x * scale) + abs(y * scale) < _ISOLATED:
+            cell = math.floor(x * scale) + math.floor(y * scale) * per_row
+        elif math.isfinite(x) and math.isfinite(y):
+            cell = _far_cell(x, scale) + _far_cell(y, scale) * per_row
         else:
             return NOT_FINITE
-        keys[i] = column * _PER_COLUMN + row * _PER_ROW + (classes[i] ^ classes[i] >> 32) * _PER_CLASS
-
-    filled = 0
+        bucket_of[i] = (cell + ((classes[i] ^ classes[i] >> 32) * _SCATTER >> 63 - bits)) & mask
+    _sort(bucket_of, buckets, source)
+    starts[0], starts[1] = buckets[mask - 1] - count, buckets[mask] - count
     for i in range(count):
-        bit = int(np.int64(np.uint64(keys[i]) >> shift))
-        slot = bit >> 5
-        while table[slot] >= 0:
-            cell = table[slot]
-            if keys[cell] == keys[i]:
-                dx, dy = xy[i, 0] - xy[cell, 0], xy[i, 1] - xy[cell, 1]
-                if classes[cell] == classes[i] and dx * dx + dy * dy <= reach:
-                    break
-                irregular = True  # two cells will share a key
-            slot = (slot + 1) & (size - 1)
-        cell = table[slot]
-        if cell >= 0:
-            parent[i], following[i] = cell, following[cell]
-            following[cell] = i
-        else:
-            table[slot] = parent[i] = cells[filled] = i
-            following[i] = -1
-            occupied[bit >> 5] |= 1 << (bit & 31)
-            filled += 1
+        point = source[i]
+        ring[i, 0], ring[i, 1] = xy[point, 0], xy[point, 1]
+        kinds[i], bucket_at[i], parent[i], run[i] = classes[point], bucket_of[point], i, 0
 
-    for cell in cells[: filled if radius > 0 else 0]:
-        near = 0
-        for step in range(_USUAL_STEPS):
-            bit = int(np.int64(np.uint64(keys[cell] + _STEPS[step]) >> shift))
-            found[near] = step
-            near += occupied[bit >> 5] >> (bit & 31) & 1
-        if irregular:
-            for step in range(_USUAL_STEPS, len(_STEPS)):
-                found[near] = step
-                near += 1
-        for k in range(near):
-            key = keys[cell] + _STEPS[found[k]]
-            slot = int(np.int64(np.uint64(key) >> shift)) >> 5
-            while table[slot] >= 0:
-                other = table[slot]
-                if keys[other] == key and classes[other] == classes[cell]:
-                    mine, theirs = _root(parent, cell), _root(parent, other)
-                    if mine != theirs and _touch(xy, following, cell, other, reach):
-                        parent[max(mine, theirs)] = min(mine, theirs)
-                slot = (slot + 1) & (size - 1)
+    # Mispredicted branches are most of the cost, so decisions are arithmetic here where they can be.
+    reach, busy = radius * radius, spare
+    for sweep in range(2):
+        listed = 0
+        for i in range(count):  # pass over those with no neighbour, or just one that is out of reach
+            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
+            j = np.uint32(max(high - 1, 0))
+            near = (ring[j, 0] - ring[i, 0]) ** 2 + (ring[j, 1] - ring[i, 1]) ** 2 <= reach
+            busy[np.uint32(listed)] = i
+            listed += high - low + (near | (high <= 0)) > 1
+        for k in range(listed):
+            i = busy[k]
+            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
+            x, y, mine = ring[i, 0], ring[i, 1], _root(parent, i)
+            while high > low:
+                high -= 1
+                near = (ring[high, 0] - x) ** 2 + (ring[high, 1] - y) ** 2 <= reach
+                linked, theirs = near & (kinds[i] == kinds[high]), np.int64(parent[parent[high]])
+                if (linked & (theirs != mine)) | (parent[theirs] != theirs):
+                    theirs = parent[high] = _root(parent, high)
+                    if linked:
+                        parent[max(mine, theirs)] = theirs = mine = min(mine, theirs)
+                # `run` counts the points just before one that are in its group: a crowd is passed in a step.
+                high -= run[high] * (theirs == mine)
+            parent[i] = mine
+            if sweep == 0 and i > 0:
+                run[i] = (run[i - 1] + 1) * (parent[parent[i - 1]] == mine)
 
-    groups = 0
+    root_of, label_of, groups = spare, run, 0
     for i in range(count):  # a parent always comes before its children
-        labels[i] = groups
-        labels[i] = labels[parent[i]]
-        groups += parent[i] == i
+        root_of[source[i]] = parent[i] = parent[parent[i]]
+        label_of[i] = count
+    for i in range(count):
+        label = min(label_of[root_of[i]], groups)
+        label_of[root_of[i]] = labels[i] = label
+        groups += label == groups
     return groups
 
 
 @kernel
+def _sort(bucket_of: Places, starts: Ints, source: Places) -> None:
+    """A counting sort: `source` lists the points by bucket, and `starts` says where each bucket begins."""
+    for bucket in range(len(starts)):
+        starts[bucket] = 0
+    for i in range(len(source)):
+        starts[bucket_of[i]] += 1
+    total = 0
+    for bucket in range(len(starts)):
+        total += starts[bucket]
+        starts[bucket] = total
+    for i in range(len(source)):
+        place = np.uint32(starts[bucket_of[i]] - 1)
+        starts[bucket_of[i]], source[place] = place, i
+
+
+@kernel
+def _neighbours(
+    starts: Ints, bucket: int, place: int, sweep: int, per_row: int, mask: int
+) -> tuple[Any, Any]:
+    """The places to meet: first those before it in its cell and to the left, then the cells above."""
+    if sweep == 0:
+        return np.int64(starts[bucket + 1]), np.int64(place)
+    above = np.uint32((bucket - per_row + 1) & mask)
+    return np.int64(starts[above]), np.int64(starts[above + 3])
+
+
+@kernel
 def _far_cell(coordinate: float, scale: float) -> int:
-    """The column or row of a coordinate that may be too many radii from the origin to count them."""
+    """A column or row; or, too many radii from the origin to count them, a hash of the coordinate."""
     if abs(coordinate * scale) < _ISOLATED:
         return math.floor(coordinate * scale)
     pattern = int(np.float64(coordinate + 0.0).view(np.int64))  # adding 0.0 turns -0.0 into 0.0
-    return pattern ^ pattern >> 32
+    return (pattern ^ pattern >> 32) * _SCATTER >> 32
 
 
 @kernel
-def _root(parent: Ints, point: int) -> int:
-    while parent[point] != point:
-        parent[point] = parent[parent[point]]
-        point = parent[point]
-    return point
-
-
-@kernel
-def _touch(xy: Points, following: Ints, cell: int, other: int, reach: float) -> bool:
-    """Whether any point of one cell is within reach of any point of the other."""
-    left = right = xy[other, 0]
-    top = bottom = xy[other, 1]
-    j = following[other]
-    while j >= 0:
-        left, right = min(left, xy[j, 0]), max(right, xy[j, 0])
-        top, bottom = min(top, xy[j, 1]), max(bottom, xy[j, 1])
-        j = following[j]
-    i = cell
-    while i >= 0:
-        x, y = xy[i, 0], xy[i, 1]
-        dx, dy = x - min(max(x, left), right), y - min(max(y, top), bottom)
-        j = other if dx * dx + dy * dy <= reach else -1
-        while j >= 0:
-            dx, dy = x - xy[j, 0], y - xy[j, 1]
-            if dx * dx + dy * dy <= reach:
-                return True
-            j = following[j]
-        i = following[i]
-    return False
+def _root(parent: Places, place: Any) -> np.int64:
+    root = parent[parent[place]]
+    while parent[root] != root:
+        parent[root] = parent[parent[root]]
+        root = parent[root]
+    return np.int64(root)

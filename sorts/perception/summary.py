@@ -7,7 +7,7 @@ import numpy as np
 
 from sorts.model.kernel import Table, kernel
 from sorts.model.view import AWAY, DIGGING, MOVING, NOBODY, TRAINING, UNFINISHED
-from sorts.perception.proximity import Ints
+from sorts.perception.proximity import Longs
 
 RECENT: Final = 16  # ticks for which a shot or a hit still counts as a fight
 
@@ -63,7 +63,7 @@ GROUP = np.dtype(
 
 
 @kernel
-def summarize(known: Table, tracks: Table, types: Table, tick: int, groups: Table, work: Ints) -> None:
+def summarize(known: Table, tracks: Table, types: Table, tick: int, groups: Table, work: Longs) -> None:
     """Fill `groups`, which starts as zeros, by slot. `attended` says whether a member was attended before."""
     first, following = work[0], work[1]
     for slot in range(len(groups)):

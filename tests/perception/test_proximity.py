@@ -25,7 +25,8 @@ LAYOUTS = {
     "clusters": lambda random, n: random.integers(0, 4, (n, 2)) * 50 + random.normal(0, 6, (n, 2)),
     "line": lambda random, n: random.uniform(0, 500, (n, 1)) * [1, -1],
     "far-flung": lambda random, n: (
-        random.choice([0, -1e9, 1e12, 2.0**50, -(2.0**53), 1e17, 1e100], (n, 1)) + random.uniform(0, 9, (n, 2))
+        random.choice([0, -1e9, 1e12, 2.0**50, -(2.0**53), 1e17, 1e100], (n, 1))
+        + random.uniform(0, 9, (n, 2))
     ),
 }
 
@@ -41,7 +42,9 @@ def test_the_groups_are_scipys(layout, radius):
 
 
 @given(
-    st.lists(st.tuples(st.integers(-40, 40), st.integers(-40, 40), st.integers(0, 1)), min_size=1, max_size=80),
+    st.lists(
+        st.tuples(st.integers(-40, 40), st.integers(-40, 40), st.integers(0, 1)), min_size=1, max_size=80
+    ),
     st.integers(0, 30),
     st.sampled_from([2.0**-40, 0.25, 1, 2.0**40]),
 )
@@ -60,8 +63,13 @@ def test_any_points_group_as_in_scipy(rows, radius, unit):
         ([(0, 0), (1, 0), (2, 0)], ["tank", "worker", "tank"], 2, [0, 1, 0]),
         ([(0, 0), (1, 0)], [0.25, 0.5], 2, [0, 1]),
         ([(0, 0), (1, 0)], [2**70, 2**70 + 1], 2, [0, 1]),
-        (np.asfortranarray([(0, 0), (9, 0), (1, 0)], np.float32), np.ones(3, np.uint8), np.int8(2), [0, 1, 0]),
-        # Opposite corners of one cell are just out of reach, until a third point joins them.
+        (
+            np.asfortranarray([(0, 0), (9, 0), (1, 0)], np.float32),
+            np.ones(3, np.uint8),
+            np.int8(2),
+            [0, 1, 0],
+        ),
+        # Two points in one cell are just out of reach, until a third joins them.
         ([(0, 0), (0.7072, 0.7072)], [0, 0], 1, [0, 1]),
         ([(0, 0), (0.7072, 0.7072), (0.3, 0.3)], [0, 0, 0], 1, [0, 0, 0]),
     ],
