@@ -1,11 +1,14 @@
 """What the agent's tick needs from a rule engine, whichever one runs the strategy."""
 
 from collections.abc import Sequence
-from typing import Final, NamedTuple, Protocol
+from numbers import Integral
+from typing import Any, Final, NamedTuple, Protocol
 
 Value = int | float | str
 
 INPUT_LINK: Final = 0
+# Agents from 2008 put their commands under `^output-link.sorts`. These count as being on the output link.
+COMMAND_FOLDER: Final = "sorts"
 
 
 class Command(NamedTuple):
@@ -49,3 +52,31 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """Free what the engine holds outside Python."""
+
+
+class Reasoner(Engine, Protocol):
+    """An engine for Soar rules, which can also run with no game."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """What went wrong in actions without stopping the agent, such as a division by zero."""
+
+    def run(self, decisions: int) -> None:
+        """Run that many decision cycles, or until the rules halt or interrupt."""
+
+
+def command_order(command: Command) -> list[tuple[str, bool, Value]]:
+    """A sort key that depends on nothing but what a command says."""
+    return [("", True, command.name), *map(parameter_order, command.parameters)]
+
+
+def parameter_order(parameter: tuple[str, Value]) -> tuple[str, bool, Value]:
+    """A sort key that puts numbers before text."""
+    return parameter[0], isinstance(parameter[1], str), parameter[1]
+
+
+def plain_constant(value: Any) -> Value:
+    """numpy's scalars, booleans and string enums become the plain values that they stand for."""
+    if isinstance(value, str):
+        return str(value)
+    return int(value) if isinstance(value, Integral) else float(value)

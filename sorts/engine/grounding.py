@@ -1,0 +1,160 @@
+"""Checks that a parsed rule makes sense, and mends what Soar mends when it loads one."""
+
+from typing import Final
+
+from sorts.engine.functions import FUNCTIONS
+from sorts.engine.syntax import (
+    Action,
+    Call,
+    Condition,
+    Diagnostic,
+    Field,
+    Negation,
+    Position,
+    Rule,
+    Term,
+    Variable,
+    bound_by,
+    positives,
+    terms,
+)
+from sorts.errors import suggestion
+
+MAX_CONDITIONS: Final = 400
+
+_DISPLAY_COMMANDS: Final = ("print", "p", "echo", "stats", "matches", "preferences", "watch", "w", "trace")
+_KERNEL_FUNCTIONS: Final = ("@", "link-stm-to-ltm", "from-st-xml", "select-point-closest-to-vector")
+_KERNEL_RELATIONS: Final = ("@", "!@", "@+", "@-")
+
+Conditions = tuple[Condition | Negation, ...]
+
+
+class Grounding:
+    """The findings about one rule."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.kernel_only: list[tuple[Position, str]] = []
+        self._name = rule.name
+        self._count = 0
+        if ":template" in rule.flags:
+            self.kernel_only.append((rule.position, "a rule template"))
+        conditions = self._anchored(rule)
+        conditions = self._conditions(conditions, set(), negated=False)
+        if self._count > MAX_CONDITIONS:
+            self._error(rule.position, f"the rule is over the limit of {MAX_CONDITIONS} conditions")
+        else:
+            self._check_roots(rule, conditions)
+        actions = self._actions(rule.actions, bound_by(conditions))
+        self.rule = rule._replace(conditions=conditions, actions=actions)
+
+    def _error(self, position: Position, message: str) -> None:
+        self.diagnostics.append(Diagnostic(position, message, self._name))
+
+    def _warn(self, position: Position, message: str) -> None:
+        self.diagnostics.append(Diagnostic(position, message, self._name, "warning"))
+
+    def _anchored(self, rule: Rule) -> Conditions:
+        """Older agents begin with `(state <s> -^done)`, which tests nothing that is there."""
+        first = rule.conditions[0]
+        inner = first.conditions[0] if isinstance(first, Negation) else None
+        tested = {condition.id.equals for condition in positives(rule.conditions)} | bound_by(rule.conditions)
+        if not isinstance(inner, Condition) or not inner.state or inner.id.equals in tested:
+            return rule.conditions
+        position = inner.id.position
+        self._warn(position, "Soar 9.6 wants a positive test of the state, so ^type state was added")
+        kind = Condition(inner.id, Field("type", (), position), Field("state", (), position), state=True)
+        return (kind, *rule.conditions)
+
+    def _conditions(self, conditions: Conditions, outer: set[Variable], negated: bool) -> Conditions:
+        self._count += len(conditions)
+        bound = outer | bound_by(conditions)
+        checked: list[Condition | Negation] = []
+        for c in conditions:
+            if isinstance(c, Negation):
+                checked.append(Negation(self._conditions(c.conditions, bound, negated=True), c.position))
+            else:
+                owner, attribute, value = [
+                    self._field(f, bound, negated) for f in (c.id, c.attribute, c.value)
+                ]
+                checked.append(Condition(owner, attribute, value, c.acceptable, c.state))
+        return tuple(checked)
+
+    def _field(self, field: Field, bound: set[Variable], negated: bool) -> Field:
+        kept = []
+        for test in field.tests:
+            if test.relation in _KERNEL_RELATIONS:
+                self.kernel_only.append((field.position, f"the test {test.relation} of semantic memory"))
+            if not isinstance(test.referent, Variable) or test.referent in bound:
+                kept.append(test)
+                continue
+            message = f"{test.referent.name} is compared with, but no positive condition gives it a value"
+            if negated:
+                self._error(field.position, message)
+            else:
+                self._warn(field.position, f"{message}, so the test is ignored")
+        return field if len(kept) == len(field.tests) else field._replace(tests=tuple(kept))
+
+    def _check_roots(self, rule: Rule, conditions: Conditions) -> None:
+        tested = positives(conditions)
+        if not tested:
+            self._error(rule.position, "a rule needs a positive condition, such as (state <s> ^type state)")
+        linked = {c.id.equals for c in tested if c.state}
+        linked |= {part.equals for c in tested for part in (c.attribute, c.value)}
+        for owner in (condition.id for condition in tested):
+            if isinstance(owner.equals, Variable) and owner.equals not in linked:
+                linked.add(owner.equals)
+                self._warn(owner.position, f"{owner.equals.name} is not connected to a state")
+
+    def _actions(self, actions: tuple[Action | Call, ...], bound: set[Variable]) -> tuple[Action | Call, ...]:
+        """Puts the actions in an order in which each new object is linked before it is used."""
+        ordered: list[Action | Call] = []
+        waiting: list[Action | Call] = []
+        for action in actions:
+            for term in terms(action):
+                if isinstance(term, Call):
+                    self._check_call(term, alone=term is action)
+            waiting.append(action)
+            while ready := [a for a in waiting if bound.issuperset(_needs(a))][:1]:
+                waiting.remove(ready[0])
+                ordered.append(ready[0])
+                bound.update(term for term in terms(ready[0]) if isinstance(term, Variable))
+            if len(waiting) > MAX_CONDITIONS:
+                break
+        missing = {
+            v: a.position for a in reversed(waiting) for v in _needs(a) if v not in bound and v.written
+        }
+        known = [variable.name for variable in bound if variable.written]
+        for variable, position in missing.items():
+            message = f"{variable.name} is neither tested in a positive condition nor linked to what is."
+            self._error(position, message + suggestion(variable.name, sorted(known)))
+        return tuple(ordered)
+
+    def _check_call(self, call: Call, alone: bool) -> None:
+        name, arguments, position = call
+        function = FUNCTIONS.get(name)
+        if name in _KERNEL_FUNCTIONS:
+            self.kernel_only.append((position, f"the function {name}"))
+        elif name in ("exec", "tcl") or (name == "cmd" and not _only_displays(arguments)):
+            self._error(position, f"{name} is refused: a rule file never runs a program or writes a file")
+        elif function is None:
+            self._error(position, f"there is no function {name}.{suggestion(name, FUNCTIONS)}")
+        elif function.arity not in (-1, len(arguments)):
+            self._error(position, f"{name} takes {function.arity} arguments, not {len(arguments)}")
+        elif name == "cmd":
+            self._warn(position, "cmd shows nothing here; step through the agent to print from memory")
+        elif alone and function.gives_value:
+            self._error(position, f"{name} gives a value, so it cannot stand alone")
+        elif not alone and not function.gives_value:
+            self._error(position, f"{name} gives no value, so it must stand alone")
+
+
+def _only_displays(arguments: tuple[Term, ...]) -> bool:
+    return bool(arguments) and arguments[0] in _DISPLAY_COMMANDS
+
+
+def _needs(action: Action | Call) -> list[Variable]:
+    """The variables that must have values before the action runs."""
+    calls = (term for term in terms(action) if isinstance(term, Call))
+    needed = [argument for call in calls for argument in call.arguments if isinstance(argument, Variable)]
+    return [action.id, *needed] if isinstance(action, Action) else needed

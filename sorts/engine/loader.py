@@ -1,0 +1,232 @@
+"""Reads an agent's files into a program, and reports every fault in one pass."""
+
+import os
+import re
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Final
+
+from sorts.engine.commands import GROUPS, Commands
+from sorts.engine.grounding import Grounding
+from sorts.engine.lexer import Lexeme, Source, Word
+from sorts.engine.parser import Parser
+from sorts.engine.printer import meaning
+from sorts.engine.program import Program
+from sorts.engine.syntax import Diagnostic, Mistake, Position
+from sorts.errors import UserError
+from sorts.files import RULES, read_text
+
+MAX_ERRORS: Final = 100
+MAX_SOURCE_DEPTH: Final = 50
+MAX_SOURCED: Final = 10_000
+MAX_CHARACTERS: Final = 32 * 2**20
+MAX_GENERATED: Final = 20_000
+
+
+def read(path: Path) -> Program:
+    """The program, with the rules that are sound and the errors of those that are not."""
+    loader = _Loader()
+    loader.source(path, read_text(path))
+    program = loader.program
+    program.settings = loader.commands.settings
+    for mechanism, command in loader.commands.mechanisms.items():
+        program.kernel_only.append(_needs_kernel(command.position, mechanism))
+    return program
+
+
+def _needs_kernel(position: Position, what: str, rule: str = "") -> Diagnostic:
+    return Diagnostic(position, f"{what} needs the real Soar kernel: run with --engine soar", rule)
+
+
+class _Loader:
+    def __init__(self) -> None:
+        self.program = Program()
+        self.commands = Commands()
+        self._open: list[Path] = []  # the files being read, outermost first
+        self._folder = Path()
+        self._pushed: list[Path] = []
+        self._aliases: dict[str, list[str]] = {}
+        self._meanings: dict[str, str] = {}  # to the name of the rule that has it
+        self._files = 0
+        self._characters = 0
+
+    def source(self, path: Path, text: str) -> None:
+        self.program.sources[str(path)] = text
+        source = Source(str(path), text)
+        outer, self._folder = self._folder, path.parent
+        self._open.append(path.resolve())
+        while len(self.program.errors) < MAX_ERRORS:
+            try:
+                command = source.next_command()
+                if command is None:
+                    break
+                if command.text in ("sp", "gp"):
+                    self._define(command, source)
+                else:
+                    self._obey(command, source.arguments())
+            except Mistake as mistake:
+                self.program.errors.append(Diagnostic(mistake.position, mistake.message))
+        self._open.pop()
+        self._folder = outer
+
+    def _warn(self, position: Position, message: str, rule: str = "") -> None:
+        self.program.warnings.append(Diagnostic(position, message, rule, "warning"))
+
+    # Rules
+
+    def _define(self, command: Word, source: Source) -> None:
+        start = source.offset - len(command.text)
+        lexemes = source.rule()
+        text = source.text[start : source.offset]
+        variants = _variants(lexemes) if command.text == "gp" else [lexemes]
+        self._spend(command, len(text) * (len(variants) - 1))
+        if not all(self._add(variant, text) for variant in variants):
+            # What is left of a rule with too many closing braces would only give more errors.
+            rest = re.compile(r"^[ \t]*(?:[a-z#]|\Z)", re.MULTILINE).search(source.text, source.offset)
+            source.offset = rest.start() if rest else len(source.text)
+
+    def _add(self, lexemes: list[Lexeme], text: str) -> bool:
+        program = self.program
+        parser = Parser(lexemes)
+        try:
+            grounding = Grounding(parser.rule(text))
+        except Mistake as mistake:
+            program.errors.append(Diagnostic(mistake.position, mistake.message, parser.name))
+            return False
+        rule = grounding.rule
+        for position, message in parser.warnings:
+            self._warn(position, message, rule.name)
+        errors = [found for found in grounding.diagnostics if found.severity == "error"]
+        program.warnings += [found for found in grounding.diagnostics if found.severity == "warning"]
+        program.kernel_only += [_needs_kernel(at, what, rule.name) for at, what in grounding.kernel_only]
+        if errors:
+            program.errors += errors
+            return False
+        earlier = program.rules.get(rule.name)
+        if earlier is not None:
+            if earlier.position != rule.position:
+                self._warn(rule.position, f"this replaces the rule at {earlier.position}", rule.name)
+            self._excise(rule.name)
+        twin = self._meanings.setdefault(meaning(rule), rule.name)
+        if twin == rule.name:
+            program.rules[rule.name] = rule
+        else:
+            self._warn(rule.position, f"ignored, because it is a duplicate of {twin}", rule.name)
+        return True
+
+    def _excise(self, name: str) -> None:
+        del self._meanings[meaning(self.program.rules.pop(name))]
+
+    def _excise_each(self, arguments: list[Word]) -> None:
+        rules = self.program.rules
+        for word in arguments:
+            kind = word.text.lstrip("-")[:1] if word.text.startswith("-") else ""
+            if kind:
+                flags = {name: rule.flags for name, rule in rules.items()}
+                chosen = [name for name in rules if _is_of_kind(flags[name], word.text.lstrip("-"))]
+            elif word.text in rules:
+                chosen = [word.text]
+            else:
+                raise Mistake(word.position, f"there is no rule {word.text} to excise")
+            for name in chosen:
+                self._excise(name)
+
+    # Commands
+
+    def _obey(self, command: Word, arguments: list[Word]) -> None:
+        words = [Word(text, command.position) for text in self._aliases.get(command.text, [command.text])]
+        command, arguments = words[0], words[1:] + arguments
+        if command.text in GROUPS and arguments:
+            spelled = "source" if (command.text, arguments[0].text) == ("load", "file") else arguments[0].text
+            command, arguments = Word(spelled.lstrip("-"), arguments[0].position), arguments[1:]
+        name = command.text
+        if name == "source":
+            self._include(command, [word for word in arguments if not word.text.startswith("-")])
+        elif name in ("cd", "chdir", "pushd"):
+            folder = self._find(_only(command, arguments), "folder")
+            self._pushed += [self._folder] * (name == "pushd")
+            self._folder = folder
+        elif name == "popd":
+            if not self._pushed:
+                raise Mistake(command.position, "popd has no pushd before it")
+            self._folder = self._pushed.pop()
+        elif name in ("excise", "ex"):
+            self._excise_each(arguments)
+        elif name in ("alias", "a", "unalias", "un"):
+            texts = [word.text for word in arguments]
+            if name.startswith("un") or (texts and texts[0].startswith("-")):
+                self._aliases.pop(texts[-1] if texts else "", None)
+            elif len(texts) > 1:
+                self._aliases[texts[0]] = texts[1:]
+        elif warning := self.commands.obey(command, arguments):
+            self._warn(command.position, warning)
+
+    def _include(self, command: Word, arguments: list[Word]) -> None:
+        word = _only(command, arguments)
+        path = self._find(word, "file")
+        if path.resolve() in self._open:
+            raise Mistake(word.position, f"{word.text} sources itself")
+        if len(self._open) >= MAX_SOURCE_DEPTH:
+            raise Mistake(word.position, f"source is nested over the limit of {MAX_SOURCE_DEPTH} files")
+        self._files += 1
+        self._spend(word, 0)
+        try:
+            text = read_text(path)
+        except UserError as error:
+            raise Mistake(word.position, str(error)) from None
+        self._spend(word, len(text))
+        self.source(path, text)
+
+    def _spend(self, word: Word, characters: int) -> None:
+        self._characters += characters
+        if self._files > MAX_SOURCED or self._characters > MAX_CHARACTERS:
+            limits = f"{MAX_SOURCED:,} files and {MAX_CHARACTERS // 2**20} MB"
+            raise Mistake(word.position, f"the agent is over the limits of {limits}")
+
+    def _find(self, word: Word, kind: str) -> Path:
+        """Beside the file that names it, or else among the bundled rules."""
+        name = word.text.replace("\\", "/")
+        for folder in (self._folder, RULES):
+            path = os.path.normpath(folder / name)
+            if os.path.isfile(path) if kind == "file" else os.path.isdir(path):
+                return Path(path)
+        hint = " Use straight quotes, not curly ones." if name[:1] in "\u201c\u2018" else ""
+        raise Mistake(word.position, f"there is no {kind} {word.text} in {self._folder.resolve()}.{hint}")
+
+
+def _only(command: Word, arguments: list[Word]) -> Word:
+    """The one path that a command takes. It may have spaces, even without quotes."""
+    if not arguments:
+        raise Mistake(command.position, f"{command.text} needs a path")
+    return Word(" ".join(word.text for word in arguments), arguments[0].position)
+
+
+def _is_of_kind(flags: frozenset[str], kind: str) -> bool:
+    """Whether `excise --KIND` takes a rule with these flags."""
+    own = next((flag[1:] for flag in (":default", ":chunk", ":template") if flag in flags), "user")
+    if kind in ("all", "a", "never-fired", "n"):
+        return True
+    if kind in ("task", "t"):
+        return own != "default"
+    return own == {"d": "default", "c": "chunk", "u": "user", "T": "template"}.get(kind, kind.rstrip("s"))
+
+
+def _variants(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
+    """The rules that `gp` makes: one for each way to pick from every `[a b c]`."""
+    parts: list[list[Lexeme]] = []
+    inside = False
+    for lexeme in lexemes[1:]:
+        if lexeme.kind == "stray" and lexeme.value in ("[", "]"):
+            inside = lexeme.value == "["
+            parts += [[]] * inside
+        elif inside:
+            parts[-1].append(lexeme)
+        else:
+            parts.append([lexeme])
+    name = lexemes[0]
+    if inside or not parts or not 0 < prod(map(len, parts)) <= MAX_GENERATED:
+        raise Mistake(name.position, f"gp needs closed brackets that make 1 to {MAX_GENERATED:,} rules")
+    return [
+        [name._replace(value=f"{name.value}*{number}"), *rest] for number, rest in enumerate(product(*parts))
+    ]

@@ -1,0 +1,406 @@
+"""Incremental matching: a Rete whose memories are the slots of working memory, so joins need no hashing."""
+
+from typing import Final, final
+
+from sorts.engine.network import (
+    AT_MOST,
+    EQUAL,
+    GREATER,
+    IS_STATE,
+    LESS,
+    NOWHERE,
+    ONE_OF,
+    SAME_TYPE,
+    UNEQUAL,
+    Check,
+    Gate,
+    Join,
+    Node,
+    Production,
+)
+from sorts.engine.records import (
+    FIRED,
+    GONE,
+    PENDING,
+    RETRACTING,
+    Goal,
+    Identifier,
+    Match,
+    Slot,
+    Token,
+    Waiter,
+    Wme,
+)
+from sorts.engine.symbols import OPERATOR, PROPOSED, LimitError, key, same
+
+MAX_TOKENS: Final = 1_500_000
+
+
+@final
+class Matcher:
+    """Keeps each state's lists of matches to fire and to retract in step with working memory."""
+
+    def __init__(self, top: Goal) -> None:
+        self.root = Identifier(0, 0, 0)
+        self.top = top
+        self.orphans: list[Match] = []  # retractions whose state is gone
+        self.interrupted = False
+        self.size = 0
+        self._nothing = Wme(self.root, None, self.root, Slot(), True)
+        self._blocked: dict[int, Match] = {}  # retractions that a negation caused, and may yet take back
+        self._threatened: list[Token] = []
+
+    def start(self, node: Node) -> None:
+        self._extend(Token(None, self._nothing), node)
+
+    def add(self, wme: Wme) -> None:
+        # Waiters that arrive meanwhile go to the front, and find the fact for themselves.
+        waiter = wme.slot.waiters
+        watcher = wme.id.watchers
+        while waiter is not None:
+            if waiter.token.alive:
+                self._join(waiter.token, waiter.join, wme)
+            waiter = waiter.next
+        while watcher is not None:
+            if watcher.token.alive:
+                self._watch(watcher.token, watcher.join, wme)
+            watcher = watcher.next
+
+    def remove(self, wme: Wme) -> None:
+        while wme.tokens is not None:
+            self._delete(wme.tokens, False)
+
+    def guard(self, justification: Match, facts: list[Wme], negations: list[Token]) -> bool:
+        """Arranges to retract a justification when a fact goes or a negation fails. False if one has."""
+        guards = [self._token(None, wme) for wme in facts if wme.present]
+        holds = len(guards) == len(facts)
+        for negation in negations:
+            gate = negation.gate
+            assert gate is not None
+            # It reads its variables from the match that it came from, but outlives that match.
+            token = self._token(None, self._nothing)
+            token.parent = negation.parent
+            token.gate = gate
+            self._extend(token, gate.inside)
+            guards.append(token)
+            holds = holds and token.blockers == 0
+        justification.guards = guards
+        if not holds:
+            self.forget(justification)
+            return False
+        for token in guards:
+            token.match = justification
+        return True
+
+    def check_guards(self) -> None:
+        while self._threatened:
+            token = self._threatened.pop()
+            if token.alive and token.blockers:
+                self._delete(token, False)
+
+    def forget(self, match: Match) -> None:
+        """The match has been retracted."""
+        match.state = GONE
+        if match.fingerprint:
+            self._blocked.pop(match.fingerprint, None)
+        if match.guards is not None:
+            for token in match.guards:
+                if token.alive:
+                    self._delete(token, False)
+
+    # Growing partial matches
+
+    def _token(self, parent: Token | None, wme: Wme) -> Token:
+        token = Token(parent, wme)
+        if parent is not None:
+            sibling = parent.children
+            if sibling is not None:
+                token.next_sibling = sibling
+                sibling.previous_sibling = token
+            parent.children = token
+        if wme is not self._nothing:
+            other = wme.tokens
+            if other is not None:
+                token.next_of_wme = other
+                other.previous_of_wme = token
+            wme.tokens = token
+            wme.matched = True
+        self.size += 1
+        if self.size > MAX_TOKENS:
+            raise LimitError(f"the rules have over {MAX_TOKENS:,} partial matches")
+        return token
+
+    def _watch(self, token: Token, watch: Join, wme: Wme) -> None:
+        acceptable = wme.slot.goal is not None
+        if not acceptable:
+            self._join(token, watch, wme)
+        join = watch.by_attribute.get(PROPOSED if acceptable else key(wme.attribute))
+        if join is not None:
+            self._join(token, join, wme)
+
+    def _join(self, token: Token, join: Join, wme: Wme) -> None:
+        if join.has_constants:
+            nodes = join.by_value.get(key(wme.value))
+            if nodes is not None:
+                for node in nodes:
+                    if _passes(node.checks, token, wme):
+                        self._extend(self._token(token, wme), node)
+        for node in join.nodes:
+            if _passes(node.checks, token, wme):
+                self._extend(self._token(token, wme), node)
+
+    def _extend(self, token: Token, node: Node) -> None:
+        for join in node.joins:
+            owner = token.at(join.owner)
+            if isinstance(owner, Identifier):
+                slot = owner.slot(join.attribute)
+                slot.waiters = _wait(Waiter(token, join, owner, slot), slot.waiters)
+                wme = slot.first
+                while wme is not None:
+                    if wme.present:
+                        self._join(token, join, wme)
+                    wme = wme.next
+        for join in node.watches:
+            owner = token.at(join.owner)
+            if isinstance(owner, Identifier):
+                owner.watchers = _wait(Waiter(token, join, owner, None), owner.watchers)
+                for entry in _watched(owner, join):
+                    if entry.present:
+                        self._watch(token, join, entry)
+        for gate in node.gates:
+            opening = self._token(token, self._nothing)
+            opening.gate = gate
+            self._extend(opening, gate.inside)
+            if opening.blockers == 0:
+                self._extend(self._pass(opening, gate), gate.after)
+        for production in node.productions:
+            self._match(token, production)
+        if node.blocks:
+            self._block(token, node.blocks)
+
+    def _pass(self, opening: Token, gate: Gate) -> Token:
+        token = self._token(opening.parent, self._nothing)
+        token.gate = gate
+        opening.passed = token
+        return token
+
+    def _block(self, blocker: Token, steps: int) -> None:
+        opening = blocker
+        for _ in range(steps):
+            parent = opening.parent
+            assert parent is not None
+            opening = parent
+        blocker.blocks = opening
+        opening.blockers += 1
+        passed = opening.passed
+        if passed is not None:
+            opening.passed = None
+            self._delete(passed, True)
+        elif opening.match is not None:
+            self._threatened.append(opening)
+
+    def _match(self, token: Token, production: Production) -> None:
+        match = self._revive(token, production) if self._blocked else None
+        if match is None:
+            goal = self.top
+            operator: Wme | None = None
+            step: Token | None = token
+            while step is not None:
+                state = step.wme.id.goal
+                if state is not None and state.level >= goal.level:
+                    goal = state
+                    if step.wme.attribute is OPERATOR and step.wme.given:
+                        operator = step.wme
+                step = step.parent
+            applies = (
+                operator is not None and operator.id is goal.id and _applies(production, token, operator)
+            )
+            match = Match(production, token, goal, applies or production.o_support)
+            if match.o_support:
+                goal.applications.append(match)
+                goal.application_count += 1
+            else:
+                goal.elaborations.append(match)
+                goal.elaboration_count += 1
+            if production.interrupts:
+                self.interrupted = True
+        match.sibling = token.match
+        token.match = match
+
+    def _revive(self, token: Token, production: Production) -> Match | None:
+        """A match that comes back before it was retracted does not fire again."""
+        match = self._blocked.pop(_fingerprint(token, production), None)
+        if match is None or not match.goal.alive:
+            return None
+        match.fingerprint = 0
+        match.state = FIRED
+        match.token = token
+        match.goal.retraction_count -= 1
+        return match
+
+    # Shrinking them
+
+    def _delete(self, token: Token, blocked: bool) -> None:
+        token.alive = False
+        self.size -= 1
+        while token.children is not None:
+            self._delete(token.children, blocked)
+        _detach(token)
+        match = token.match
+        token.match = token.passed = None
+        while match is not None:
+            self._unmatch(match, token, blocked)
+            match = match.sibling
+        opening = token.blocks
+        if opening is not None and opening.alive:
+            opening.blockers -= 1
+            if opening.blockers == 0 and opening.match is None:
+                gate = opening.gate
+                assert gate is not None
+                self._extend(self._pass(opening, gate), gate.after)
+
+    def _unmatch(self, match: Match, token: Token, blocked: bool) -> None:
+        goal = match.goal
+        if match.state == PENDING:
+            match.state = GONE
+            if match.o_support:
+                goal.application_count -= 1
+                if goal.application_count == 0:
+                    goal.applications.clear()
+            else:
+                goal.elaboration_count -= 1
+                if goal.elaboration_count == 0:
+                    goal.elaborations.clear()
+        elif match.state == FIRED:
+            match.state = RETRACTING
+            if not goal.alive:
+                self.orphans.append(match)
+                return
+            goal.retractions.append(match)
+            goal.retraction_count += 1
+            if blocked and match.production is not None:
+                match.fingerprint = _fingerprint(token, match.production)
+                self._blocked[match.fingerprint] = match
+
+
+def _wait(waiter: Waiter, first: Waiter | None) -> Waiter:
+    waiter.token.waiters = waiter
+    if first is not None:
+        waiter.next = first
+        first.previous = waiter
+    return waiter
+
+
+def _watched(owner: Identifier, watch: Join) -> list[Wme]:
+    """The entries that a new watch must look at, found from whichever side has fewer attributes."""
+    if watch.nodes or watch.has_constants:
+        return owner.entries()
+    fewer = owner.slots if len(owner.slots) < len(watch.by_attribute) else watch.by_attribute
+    return [
+        wme for a in fewer if a in watch.by_attribute and a in owner.slots for wme in owner.slots[a].values()
+    ]
+
+
+def _detach(token: Token) -> None:
+    before, after = token.previous_sibling, token.next_sibling
+    if before is not None:
+        before.next_sibling = after
+    elif token.parent is not None and token.parent.children is token:
+        token.parent.children = after
+    if after is not None:
+        after.previous_sibling = before
+    before, after = token.previous_of_wme, token.next_of_wme
+    if before is not None:
+        before.next_of_wme = after
+    elif token.wme.tokens is token:
+        token.wme.tokens = after
+    if after is not None:
+        after.previous_of_wme = before
+    waiter = token.waiters
+    token.previous_sibling = token.next_sibling = token.previous_of_wme = token.next_of_wme = None
+    token.waiters = None
+    while waiter is not None:
+        # A waiter keeps its `next`, because `Matcher.add` may be standing on it.
+        if waiter.previous is not None:
+            waiter.previous.next = waiter.next
+        elif waiter.slot is not None:
+            waiter.slot.waiters = waiter.next
+        else:
+            waiter.owner.watchers = waiter.next
+        if waiter.next is not None:
+            waiter.next.previous = waiter.previous
+        waiter.previous = None
+        waiter = waiter.next_of_token
+
+
+def _fingerprint(token: Token, production: Production) -> int:
+    """Stands for a rule and the very facts that it matched."""
+    parts = [production.number]
+    step: Token | None = token
+    while step is not None:
+        parts.append(step.wme.tag)
+        step = step.parent
+    return hash(tuple(parts)) >> 2 | 1
+
+
+def _applies(production: Production, token: Token, operator: Wme) -> bool:
+    """Whether a rule that tests the selected operator applies it, and so gets o-support."""
+    if production.i_support:
+        return False
+    for place in production.proposers:
+        owner = token.at(place)
+        if isinstance(owner, Identifier) and owner.goal is not None:
+            return False
+    for place in production.owners:
+        if token.at(place) is operator.value:
+            return False
+    return len(production.owners) > 0
+
+
+def _passes(checks: list[Check], token: Token, wme: Wme) -> bool:
+    for check in checks:
+        subject = _at(check.subject, token, wme)
+        referent = check.constant if check.referent == NOWHERE else _at(check.referent, token, wme)
+        relation = check.relation
+        if relation == EQUAL:
+            holds = same(subject, referent)
+        elif relation == UNEQUAL:
+            holds = not same(subject, referent)
+        elif relation == ONE_OF:
+            holds = isinstance(referent, frozenset) and key(subject) in referent
+        elif relation == IS_STATE:
+            holds = isinstance(subject, Identifier) and subject.goal is not None
+        elif relation == SAME_TYPE:
+            holds = type(subject) is type(referent)
+        else:
+            # In Soar, a symbol of another kind is less than a constant, but greater than a variable's value.
+            order = _compare(subject, referent, -1 if check.referent == NOWHERE else 1)
+            if relation == LESS:
+                holds = order < 0
+            elif relation == AT_MOST:
+                holds = order <= 0
+            else:
+                holds = order > 0 if relation == GREATER else order >= 0
+        if not holds:
+            return False
+    return True
+
+
+def _at(place: int, token: Token, wme: Wme) -> object:
+    """What would be at a place if the fact extended the token."""
+    if place > 1:
+        return token.at(place - 2)
+    return wme.attribute if place else wme.value
+
+
+def _compare(a: object, b: object, incomparable: int) -> int:
+    if isinstance(a, int) and isinstance(b, int):
+        return -1 if a < b else 1 if a > b else 0
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        x, y = float(a), float(b)
+        return -1 if x < y else 1 if x > y else 0
+    if isinstance(a, str) and isinstance(b, str):
+        return -1 if a < b else 1 if a > b else 0
+    if isinstance(a, Identifier) and isinstance(b, Identifier):
+        return a.letter - b.letter or a.number - b.number
+    return incomparable

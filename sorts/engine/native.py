@@ -1,0 +1,194 @@
+"""The native engine: the input and output links around the decision cycle."""
+
+from collections.abc import Callable, Sequence
+from typing import final
+
+from sorts.engine.cycle import Cycle
+from sorts.engine.exploration import Chance
+from sorts.engine.functions import Context
+from sorts.engine.inspection import Record, all_facts, all_preferences, describe_stack
+from sorts.engine.interface import (
+    COMMAND_FOLDER,
+    INPUT_LINK,
+    Command,
+    Value,
+    command_order,
+    parameter_order,
+    plain_constant,
+)
+from sorts.engine.memory import Memory
+from sorts.engine.program import Program
+from sorts.engine.records import Identifier, Wme
+from sorts.engine.reporter import Reporter
+from sorts.engine.stack import Stack
+from sorts.engine.symbols import same, symbol, text
+from sorts.engine.syntax import RuleError
+from sorts.events import Listener
+
+
+@final
+class NativeEngine:
+    def __init__(
+        self, program: Program, seed: int, listener: Listener | None, output: Callable[[str], object] | None
+    ) -> None:
+        if program.kernel_only:
+            raise RuleError(program.kernel_only, program.sources)
+        settings, network = program.settings, program.network
+        self._context = Context(
+            Chance(seed if settings.seed is None else settings.seed), output, network.constants
+        )
+        self._memory = Memory(network, None if listener is None else Reporter(listener))
+        self._stack = Stack(self._memory)
+        self._cycle = Cycle(self._stack, self._context, settings)
+        self._nodes = self._memory.nodes
+        self._next_node = INPUT_LINK
+        io = self._stack.attach(self._stack.top.id, "io", "I")
+        self._number(self._stack.attach(io, "input-link", "I"))
+        self._output_link = self._stack.attach(io, "output-link", "I")
+        self._output_link.takes_commands = True
+
+    @property
+    def decisions(self) -> int:
+        return self._context.decisions
+
+    @property
+    def halted(self) -> bool:
+        return self._context.halted
+
+    @property
+    def faults(self) -> list[str]:
+        return self._cycle.faults
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._cycle.firer.warnings
+
+    # Input
+
+    def add(self, parent: int, attribute: str) -> int:
+        letter = attribute[:1].upper()
+        id = self._memory.identifier(ord(letter if "A" <= letter <= "Z" else "I"), 1)
+        owner = self._object(parent)
+        if owner is None:
+            self._next_node += 1
+            return self._next_node - 1
+        id.hook = self._memory.give(owner, symbol(attribute), id)
+        return self._number(id)
+
+    def write(self, node: int, attributes: Sequence[str], values: Sequence[Value | None]) -> None:
+        id = self._object(node)
+        if id is None:
+            return
+        for index in range(len(attributes)):
+            attribute, value = attributes[index], values[index]
+            slot = id.slots.get(attribute)
+            wme = None if slot is None else slot.first
+            while wme is not None and not wme.given:
+                wme = wme.next
+            if wme is None:
+                if value is not None:
+                    self._memory.give(id, symbol(attribute), _constant(value))
+            elif value is None:
+                self._take(wme)
+            elif not same(wme.value, value):
+                constant = _constant(value)
+                if not same(wme.value, constant):
+                    self._invalidate(wme)
+                    self._memory.revalue(wme, constant)
+
+    def remove(self, node: int) -> None:
+        id = self._object(node)
+        if id is None or id.hook is None or not id.hook.given:
+            return
+        self._take(id.hook)
+        below = [id]
+        for part in below:
+            self._nodes.pop(part.node, None)
+            below += [w.value for w in part.entries() if w.given and isinstance(w.value, Identifier)]
+
+    def _object(self, node: int) -> Identifier | None:
+        id = self._nodes.get(node)
+        gone = id is None or self._context.halted or (id.hook is not None and not id.hook.present)
+        return None if gone else id
+
+    def _number(self, id: Identifier) -> int:
+        id.node = self._next_node
+        self._next_node += 1
+        self._nodes[id.node] = id
+        return id.node
+
+    def _take(self, wme: Wme) -> None:
+        self._invalidate(wme)
+        self._memory.take(wme, "input")
+
+    def _invalidate(self, wme: Wme) -> None:
+        if wme.dependent is not None and wme.dependent.alive:
+            self._stack.invalidate(wme.dependent)
+
+    # Running, and output
+
+    def decide(self) -> list[Command]:
+        if not self._context.halted:
+            self._cycle.run(False)
+        return self._commands() if self._memory.new_commands and not self._context.halted else []
+
+    def run(self, decisions: int) -> None:
+        context = self._context
+        context.interrupted = self._memory.matcher.interrupted = False
+        last = context.decisions + decisions
+        while context.decisions < last and not context.halted and not self._cycle.interrupted():
+            self._cycle.run(True)
+            self._memory.new_commands.clear()
+
+    def close(self) -> None:
+        """There is nothing outside Python to free."""
+
+    def _commands(self) -> list[Command]:
+        found: list[tuple[Command, Identifier]] = []
+        new = self._memory.new_commands
+        for wme in new:
+            id = wme.value
+            if not wme.present or not isinstance(id, Identifier):
+                continue
+            if wme.attribute != COMMAND_FOLDER or wme.id is not self._output_link:
+                if id.hook is None or not id.hook.given:
+                    id.hook = wme
+                found.append((Command(0, text(wme.attribute), _parameters(id)), id))
+            elif not id.takes_commands:
+                id.takes_commands = True
+                new.extend(id.entries())
+        new.clear()
+        if len(found) > 1:
+            found.sort(key=lambda pair: command_order(pair[0]))
+        return [
+            Command(id.node if id.node in self._nodes else self._number(id), command.name, command.parameters)
+            for command, id in found
+        ]
+
+    # Inspection
+
+    def facts(self) -> list[Record]:
+        """All of working memory, oldest first."""
+        return all_facts(self._stack.top)
+
+    def goal_stack(self) -> list[Record]:
+        """The states, from the top down."""
+        return describe_stack(self._stack.top)
+
+    def preferences(self) -> list[Record]:
+        """Every preference in force, with the rule that made it."""
+        return all_preferences(self._stack.top)
+
+
+def _constant(value: object) -> object:
+    return value if type(value) is int or type(value) is float else symbol(plain_constant(value))
+
+
+def _parameters(command: Identifier) -> tuple[tuple[str, Value], ...]:
+    found: list[tuple[str, Value]] = []
+    for wme in command.entries():
+        value = wme.value
+        if wme.present and not wme.given and isinstance(value, int | float | str):
+            found.append((text(wme.attribute), value))
+    found.sort(key=parameter_order)
+    return tuple(found)

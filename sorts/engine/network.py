@@ -1,0 +1,313 @@
+"""Rules compiled into one tree of joins, in which rules that begin alike share their first steps.
+
+The tree holds no matches, so engines share it. A partial match is a chain of tokens, one for each step. A
+*place* says where in that chain a variable's value is: twice the number of steps back, plus 1 for an attribute.
+"""
+
+from typing import Final, NamedTuple, final
+
+from sorts.engine.functions import FUNCTIONS, Function
+from sorts.engine.ordering import flattened, multi_valued, ordered
+from sorts.engine.symbols import ACCEPTABLE, BINARY, PROPOSED, UNARY, key, symbol
+from sorts.engine.syntax import Action, Call, Choices, Condition, Negation, Rule, Term, Variable, terms
+
+# Every rule starts from a hidden root, whose attributes list the states and, if need be, all objects.
+STATES: Final = "state"
+OBJECTS: Final = "object"
+
+EQUAL: Final = 0
+UNEQUAL: Final = 1
+SAME_TYPE: Final = 2
+ONE_OF: Final = 3
+IS_STATE: Final = 4
+LESS: Final = 5
+AT_MOST: Final = 6
+GREATER: Final = 7
+AT_LEAST: Final = 8
+_RELATIONS: Final = {
+    "=": EQUAL,
+    "<>": UNEQUAL,
+    "<=>": SAME_TYPE,
+    "<<": ONE_OF,
+    "state": IS_STATE,
+    "<": LESS,
+    "<=": AT_MOST,
+    ">": GREATER,
+    ">=": AT_LEAST,
+}
+
+NOWHERE: Final = -1
+# With more attributes than this to wait for, watching the whole object is cheaper than waiting in each slot.
+_WIDE: Final = 8
+
+
+@final
+class Check:
+    """Compares what is at `subject` with what is at `referent`, or else with a constant."""
+
+    def __init__(self, subject: int, relation: int, referent: int, constant: object) -> None:
+        self.subject = subject
+        self.relation = relation
+        self.referent = referent
+        self.constant = constant
+
+
+@final
+class Node:
+    """The checks that a fact must pass to extend a partial match, and all that follows from it."""
+
+    def __init__(self, checks: list[Check]) -> None:
+        self.checks = checks
+        self.joins: list[Join] = []
+        self.watches: list[Join] = []
+        self.gates: list[Gate] = []
+        self.productions: list[Production] = []
+        self.blocks = 0  # at the end of a negation, the number of steps back to its gate
+
+
+@final
+class Join:
+    """The nodes that wait for one attribute of one object, or, as a watch, for any of its attributes."""
+
+    def __init__(self, owner: int, attribute: object) -> None:
+        self.owner = owner
+        self.attribute = attribute
+        self.by_value: dict[object, list[Node]] = {}
+        self.has_constants = False
+        self.nodes: list[Node] = []
+        self.by_attribute: dict[object, Join] = {}  # watches only
+
+
+@final
+class Gate:
+    """A negation. Partial matches go on to `after` while nothing matches from `inside`."""
+
+    def __init__(self, owners: list[int]) -> None:
+        self.inside = Node([])
+        self.after = Node([])
+        self.owners = owners  # the places of the outer objects that it looks at
+
+
+@final
+class Expression:
+    """A value in an action: at a place, a new identifier, a function's result, or else a constant."""
+
+    def __init__(self, constant: object, place: int, new: int) -> None:
+        self.constant = constant
+        self.place = place
+        self.new = new  # which of the rule's new identifiers; `constant` is then its letter
+        self.function: Function | None = None
+        self.arguments: list[Expression] = []
+
+
+@final
+class Effect:
+    """An action. One with no preference only calls the function in `value`."""
+
+    def __init__(
+        self, kind: int, id: Expression, attribute: Expression, value: Expression, referent: Expression | None
+    ) -> None:
+        self.kind = kind
+        self.id = id
+        self.attribute = attribute
+        self.value = value
+        self.referent = referent
+
+
+@final
+class Production:
+    def __init__(self, rule: Rule, number: int, effects: list[Effect], new_count: int) -> None:
+        self.name = rule.name
+        self.number = number
+        self.effects = effects
+        self.new_count = new_count
+        self.o_support = ":o-support" in rule.flags
+        self.i_support = ":i-support" in rule.flags
+        self.interrupts = ":interrupt" in rule.flags
+        makes = [effect for effect in effects if effect.kind]
+        # The places of the objects that it changes, and of those on which it proposes operators.
+        self.owners = sorted({effect.id.place for effect in makes} - {NOWHERE})
+        self.builds = any(effect.id.place == NOWHERE for effect in makes)
+        proposals = [e for e in makes if e.kind == ACCEPTABLE and e.attribute.constant == "operator"]
+        self.proposers = sorted({effect.id.place for effect in proposals} - {NOWHERE})
+
+
+class _Step(NamedTuple):
+    """A join, in terms that are equal for rules that can share it."""
+
+    owner: int
+    attribute: object  # a key, or None for any
+    value: object  # likewise
+    checks: tuple[tuple[int, int, int, object], ...]
+
+
+class _Negated(NamedTuple):
+    steps: "tuple[_Step | _Negated, ...]"
+    owners: tuple[int, ...]
+
+
+class _Plan:
+    """The steps for a list of conditions. Until they are used, places count from the root."""
+
+    def __init__(self, places: dict[Variable, int], depth: int) -> None:
+        self.places = places
+        self.depth = depth
+        self.steps: list[_Step | _Negated] = []
+        self.lists_objects = False
+        self._waiting: list[tuple[int, str, object]] = []  # tests whose referent has no value yet
+
+    def back(self, place: int) -> int:
+        return 2 * (self.depth - place // 2) + place % 2
+
+    def add(self, conditions: tuple[Condition | Negation, ...], sets: set[object]) -> None:
+        for condition in ordered(conditions, set(self.places), sets):
+            if isinstance(condition, Condition):
+                self._positive(condition)
+                continue
+            inner = _Plan(dict(self.places), self.depth + 1)
+            inner.add(condition.conditions, sets)
+            self.lists_objects |= inner.lists_objects
+            looked_at = [c.id.equals for c in flattened(condition.conditions)]
+            owners = {
+                self.back(self.places[v]) for v in looked_at if isinstance(v, Variable) and v in self.places
+            }
+            self.steps.append(_Negated(tuple(inner.steps), tuple(sorted(owners))))
+            self.depth += 1
+
+    def _positive(self, condition: Condition) -> None:
+        variable = condition.id.equals
+        assert isinstance(variable, Variable)
+        if variable not in self.places:
+            self.lists_objects |= not condition.state
+            self.steps.append(_Step(self.back(0), STATES if condition.state else OBJECTS, None, ()))
+            self.depth += 1
+            self.places[variable] = 2 * self.depth
+        elif condition.state:
+            self._waiting.append((self.places[variable], "state", 0))
+        owner = self.back(self.places[variable])
+        self.depth += 1
+        here = 2 * self.depth
+        attribute = self._equate(condition.attribute.equals, here + 1)
+        value = self._equate(condition.value.equals, here)
+        if condition.acceptable:
+            if attribute is not None and attribute != "operator":
+                self._waiting.append((here + 1, "=", condition.attribute.equals))
+            attribute = PROPOSED
+        fields = (
+            (condition.id, self.places[variable]),
+            (condition.attribute, here + 1),
+            (condition.value, here),
+        )
+        self._waiting += [
+            (place, test.relation, test.referent) for field, place in fields for test in field.tests
+        ]
+        ready = [
+            test for test in self._waiting if not isinstance(test[2], Variable) or test[2] in self.places
+        ]
+        self._waiting = [test for test in self._waiting if test not in ready]
+        self.steps.append(_Step(owner, attribute, value, tuple(self._check(*test) for test in ready)))
+
+    def _equate(self, equals: object, place: int) -> object:
+        """The key that the join can look up, if the field is a constant."""
+        if not isinstance(equals, Variable):
+            return key(symbol(equals))
+        if self.places.setdefault(equals, place) != place:
+            self._waiting.append((place, "=", equals))
+        return None
+
+    def _check(self, subject: int, relation: str, referent: object) -> tuple[int, int, int, object]:
+        if isinstance(referent, Variable):
+            return self.back(subject), _RELATIONS[relation], self.back(self.places[referent]), None
+        constant = frozenset(map(key, referent.values)) if isinstance(referent, Choices) else key(referent)
+        return self.back(subject), _RELATIONS[relation], NOWHERE, constant
+
+
+@final
+class Network:
+    def __init__(self, rules: list[Rule], multi_attributes: dict[str, int]) -> None:
+        self.top = Node([])
+        self.lists_objects = False
+        self.constants: set[object] = set()
+        self._children: dict[tuple[Node, _Step | _Negated], Node] = {}
+        self._joins: dict[tuple[Node, int], dict[object, Join]] = {}
+        sets = multi_valued(rules, multi_attributes)
+        for number, rule in enumerate(rules):
+            plan = _Plan({}, 0)
+            plan.add(rule.conditions, sets)
+            self.lists_objects |= plan.lists_objects
+            self._follow(self.top, tuple(plan.steps)).productions.append(_production(rule, number, plan))
+            self.constants.update(term for a in rule.actions for term in terms(a) if isinstance(term, str))
+        for (node, owner), joins in self._joins.items():
+            _attach(node, owner, joins)
+        self._children.clear()
+        self._joins.clear()
+
+    def _follow(self, node: Node, steps: "tuple[_Step | _Negated, ...]") -> Node:
+        for step in steps:
+            if (node, step) not in self._children:
+                child = self._gate(node, step) if isinstance(step, _Negated) else self._join(node, step)
+                self._children[node, step] = child
+            node = self._children[node, step]
+        return node
+
+    def _gate(self, node: Node, step: _Negated) -> Node:
+        gate = Gate(list(step.owners))
+        self._follow(gate.inside, step.steps).blocks = len(step.steps)
+        node.gates.append(gate)
+        return gate.after
+
+    def _join(self, node: Node, step: _Step) -> Node:
+        child = Node(
+            [Check(s, r, p, symbol(c[0] if isinstance(c, tuple) else c)) for s, r, p, c in step.checks]
+        )
+        joins = self._joins.setdefault((node, step.owner), {})
+        if step.attribute not in joins:
+            joins[step.attribute] = Join(step.owner, step.attribute)
+        join = joins[step.attribute]
+        if step.value is None:
+            join.nodes.append(child)
+        else:
+            join.by_value.setdefault(step.value, []).append(child)
+            join.has_constants = True
+        return child
+
+
+def _attach(node: Node, owner: int, joins: dict[object, Join]) -> None:
+    watch = joins.pop(None, None)
+    if watch is None and len(joins) <= _WIDE:
+        node.joins.extend(joins.values())
+        return
+    watch = watch or Join(owner, None)
+    watch.by_attribute = joins
+    node.watches.append(watch)
+
+
+def _production(rule: Rule, number: int, plan: _Plan) -> Production:
+    new: dict[Variable, int] = {}
+    effects = []
+    for action in rule.actions:
+        if isinstance(action, Action):
+            kind = (UNARY if action.referent is None else BINARY)[action.preference]
+            owner = _expression(action.id, plan, new)
+            attribute = _expression(action.attribute, plan, new)
+            value = _expression(action.value, plan, new)
+            referent = None if action.referent is None else _expression(action.referent, plan, new)
+            effects.append(Effect(kind, owner, attribute, value, referent))
+        else:
+            call = _expression(action, plan, new)
+            effects.append(Effect(0, call, call, call, None))
+    return Production(rule, number, effects, len(new))
+
+
+def _expression(term: Term, plan: _Plan, new: dict[Variable, int]) -> Expression:
+    if isinstance(term, Call):
+        call = Expression(None, NOWHERE, NOWHERE)
+        call.function = FUNCTIONS[term.name]
+        call.arguments = [_expression(argument, plan, new) for argument in term.arguments]
+        return call
+    if not isinstance(term, Variable):
+        return Expression(symbol(term), NOWHERE, NOWHERE)
+    if term in plan.places:
+        return Expression(None, plan.back(plan.places[term]), NOWHERE)
+    letter = term.name[1].upper()
+    return Expression(ord(letter if "A" <= letter <= "Z" else "I"), NOWHERE, new.setdefault(term, len(new)))

@@ -1,0 +1,292 @@
+"""What a running agent is made of. Sets that change all the time are linked lists, so that a change costs O(1)."""
+
+from typing import TYPE_CHECKING, Final, final
+
+from sorts.engine.symbols import key, same
+
+if TYPE_CHECKING:
+    from sorts.engine.network import Gate, Join, Production
+
+# The life of a match.
+PENDING: Final = 0
+FIRED: Final = 1
+RETRACTING: Final = 2
+GONE: Final = 3
+
+# Impasses.
+NO_IMPASSE: Final = 0
+TIE: Final = 1
+CONFLICT: Final = 2
+CONSTRAINT_FAILURE: Final = 3
+STATE_NO_CHANGE: Final = 4
+OPERATOR_NO_CHANGE: Final = 5
+IMPASSES: Final = ("none", "tie", "conflict", "constraint-failure", "state no-change", "operator no-change")
+
+_FEW: Final = 8
+
+
+@final
+class Identifier:
+    def __init__(self, letter: int, number: int, level: int) -> None:
+        self.letter = letter
+        self.number = number
+        self.level = level  # of the highest state that it hangs under; 0 for the matcher's hidden root
+        self.slots: dict[object, Slot] = {}
+        self.watchers: Waiter | None = None
+        self.goal: Goal | None = None
+        self.incoming: Wme | None = None
+        self.anchor: Wme | None = None  # the one incoming link that vouches for its level
+        self.fresh = True  # never linked to
+        self.loose = False  # its level is in doubt
+        self.listing: Wme | None = None  # on the hidden root
+        self.node = -1  # its number on the input or output link
+        self.hook: Wme | None = None  # the fact that holds it there
+        self.takes_commands = False
+
+    def __str__(self) -> str:
+        return f"{chr(self.letter)}{self.number}"
+
+    def slot(self, attribute_key: object) -> "Slot":
+        slot = self.slots.get(attribute_key)
+        if slot is None:
+            slot = Slot()
+            self.slots[attribute_key] = slot
+        return slot
+
+    def entries(self) -> "list[Wme]":
+        """Every value of every attribute, whether present or only named by a preference."""
+        found = []
+        for slot in self.slots.values():
+            wme = slot.first
+            while wme is not None:
+                found.append(wme)
+                wme = wme.next
+        return found
+
+
+@final
+class Slot:
+    """The values of one attribute of one object, newest first, and the partial matches that wait for them."""
+
+    def __init__(self) -> None:
+        self.first: Wme | None = None
+        self.size = 0
+        self.index: dict[object, Wme] | None = None
+        self.waiters: Waiter | None = None
+        self.changed: Wme | None = None
+        self.goal: Goal | None = None  # set for a state's proposals
+
+    def find(self, value: object) -> "Wme | None":
+        """The entry that holds the preferences for a value."""
+        if self.index is not None:
+            return self.index.get(key(value))
+        wme = self.first
+        while wme is not None and (wme.given or not same(wme.value, value)):
+            wme = wme.next
+        return wme
+
+    def insert(self, wme: "Wme") -> None:
+        first = self.first
+        wme.next = first
+        if first is not None:
+            first.previous = wme
+        self.first = wme
+        self.size += 1
+        if wme.given:
+            return
+        if self.index is not None:
+            self.index[key(wme.value)] = wme
+        elif self.size > _FEW:
+            self.index = {key(entry.value): entry for entry in self.values() if not entry.given}
+
+    def delete(self, wme: "Wme") -> None:
+        before, after = wme.previous, wme.next
+        if before is None:
+            self.first = after
+        else:
+            before.next = after
+        if after is not None:
+            after.previous = before
+        wme.next = wme.previous = None
+        self.size -= 1
+        if self.index is not None and not wme.given:
+            del self.index[key(wme.value)]
+
+    def values(self) -> "list[Wme]":
+        """Oldest first."""
+        found = []
+        wme = self.first
+        while wme is not None:
+            found.append(wme)
+            wme = wme.next
+        found.reverse()
+        return found
+
+
+@final
+class Wme:
+    """A working-memory element with the preferences about it. It is a fact only while `present`."""
+
+    def __init__(self, id: Identifier, attribute: object, value: object, slot: Slot, given: bool) -> None:
+        self.id = id
+        self.attribute = attribute
+        self.value = value
+        self.slot = slot
+        self.given = given  # by the architecture or the input link, where preferences have no say
+        self.present = False
+        self.tag = 0
+        self.next: Wme | None = None
+        self.previous: Wme | None = None
+        self.preferences: Preference | None = None  # those of higher states first, then the newest
+        self.rejects = 0
+        self.kinds = 0  # of all its preferences; kept for operators only
+        self.support: Preference | None = None  # the one that explains it
+        self.changed = False
+        self.next_changed: Wme | None = None
+        self.cause = ""  # why it last lost a preference
+        self.tokens: Token | None = None
+        self.matched = False  # ever
+        self.dependent: Goal | None = None  # the highest substate whose dependency set holds it
+        self.linked = False
+        self.next_incoming: Wme | None = None
+        self.previous_incoming: Wme | None = None
+
+
+@final
+class Preference:
+    def __init__(
+        self, match: "Match", kind: int, id: Identifier, attribute: object, value: object, referent: object
+    ) -> None:
+        self.match = match
+        self.level = match.level
+        self.o_support = match.o_support
+        self.kind = kind
+        self.id = id
+        self.attribute = attribute
+        self.value = value
+        self.referent = referent
+        self.next_made: Preference | None = None
+        self.entry: Wme | None = None  # set while the preference is in force
+        self.next: Preference | None = None
+        self.previous: Preference | None = None
+        self.next_of_goal: Preference | None = None
+        self.previous_of_goal: Preference | None = None
+        self.referent_link: Wme | None = None
+        self.clones: list[Preference] | None = None  # a result and its copies for higher states
+
+    def at_level(self, level: int) -> "Preference | None":
+        """This preference, or its copy that was made for a state at that level."""
+        if self.level == level:
+            return self
+        if self.clones is not None:
+            for clone in self.clones:
+                if clone.level == level and clone.match.goal.alive:
+                    return clone
+        return None
+
+
+@final
+class Token:
+    """One step of a partial match."""
+
+    def __init__(self, parent: "Token | None", wme: Wme) -> None:
+        self.parent = parent
+        self.wme = wme
+        self.alive = True
+        self.children: Token | None = None
+        self.next_sibling: Token | None = None
+        self.previous_sibling: Token | None = None
+        self.next_of_wme: Token | None = None
+        self.previous_of_wme: Token | None = None
+        self.waiters: Waiter | None = None
+        self.match: Match | None = None
+        # A negation has one token from which its inside is matched, and another while nothing blocks it.
+        self.gate: Gate | None = None
+        self.blockers = 0
+        self.passed: Token | None = None
+        self.blocks: Token | None = None
+
+    def at(self, place: int) -> object:
+        token = self
+        while place > 1:
+            parent = token.parent
+            assert parent is not None
+            token = parent
+            place -= 2
+        return token.wme.attribute if place else token.wme.value
+
+
+@final
+class Waiter:
+    """A partial match that waits in a slot, or watches an object, for facts to join with."""
+
+    def __init__(self, token: Token, join: "Join", owner: Identifier, slot: Slot | None) -> None:
+        self.token = token
+        self.join = join
+        self.owner = owner
+        self.slot = slot
+        self.next: Waiter | None = None
+        self.previous: Waiter | None = None
+        self.next_of_token = token.waiters
+
+
+@final
+class Tested:
+    """A fact that a match used, with its level and explanation at the time of firing."""
+
+    def __init__(self, wme: Wme, level: int, trace: Preference | None) -> None:
+        self.wme = wme
+        self.level = level
+        self.trace = trace
+
+
+@final
+class Match:
+    """An instantiation of a rule. With no token, it is a justification or explains an impasse's `^item`."""
+
+    def __init__(self, production: "Production | None", token: Token | None, goal: "Goal", o_support: bool):
+        self.production = production
+        self.token = token
+        self.goal = goal
+        self.level = goal.level
+        self.o_support = o_support
+        self.state = PENDING
+        self.sibling: Match | None = None  # of another rule, on the same token
+        self.fingerprint = 0
+        self.made: Preference | None = None  # the last action's first
+        # The rest serves backtracing, in substates.
+        self.tested: list[Tested] | None = None
+        self.selection: list[Preference] | None = None  # why the operator that it tested was chosen
+        self.guards: list[Token] | None = None  # a justification holds while these do
+        self.in_dependency_set = False
+        self.visit = 0
+
+
+@final
+class Goal:
+    """A state on the stack."""
+
+    def __init__(self, id: Identifier, above: "Goal | None", impasse: int) -> None:
+        self.id = id
+        self.level = id.level
+        self.above = above
+        self.below: Goal | None = None
+        self.impasse = impasse
+        self.alive = True
+        self.proposals = Slot()
+        self.selected = Slot()
+        self.operator: Wme | None = None
+        self.changed = False  # its operator preferences, since it was last decided
+        self.selection: list[Preference] | None = None  # why its operator was chosen
+        self.winner: Match | None = None  # the proposal of that operator
+        self.preferences: Preference | None = None  # all that its matches keep in force
+        self.has_dependencies = False
+        self.dependencies = 0
+        # Matches that no longer wait stay in these lists until they are next emptied, hence the counts.
+        self.elaborations: list[Match] = []
+        self.applications: list[Match] = []
+        self.retractions: list[Match] = []
+        self.elaboration_count = 0
+        self.application_count = 0
+        self.retraction_count = 0
+        self.interrupted_in = 0  # the kind of wave that a higher state cut short
