@@ -8,7 +8,7 @@ from sorts.model.kernel import Table
 from sorts.model.view import NOBODY, OWN, Setting, View
 from sorts.perception.attention import attend
 from sorts.perception.grouping import Grouping
-from sorts.perception.memory import Memory
+from sorts.perception.memory import Memory, blank_table
 from sorts.perception.proximity import Ints, Longs
 from sorts.perception.summary import GROUP, summarize
 from sorts.perception.vision import FEATURES, SECTORS, Vision
@@ -44,9 +44,9 @@ class Perception:
         if len(known) > self._work.shape[1]:
             self._work = np.empty((2, 2 * len(known)), np.int64)
         count = self._grouping.regroup(known, tracks, self._tick, vision)
-        self.groups = np.zeros(count, GROUP)
+        self.groups = blank_table(count, GROUP)
         summarize(known, tracks, self._types, self._tick, self.groups, self._work)
-        attended = np.empty(count, GROUP)
+        attended = blank_table(count, GROUP)
         maps = np.zeros((2, len(FEATURES), SECTORS), np.int64)
         (focus_x, focus_y), (center_x, center_y) = vision.focus, vision.center
         count = attend(

@@ -33,13 +33,12 @@ class Grouping:
         free = _classify(
             known, tracks, self._types, tick, bool(vision.owner_grouping), minerals, others, xy, classes, work
         )
+        labels = labels[:free]
         if vision.grouping_radius > 0:
-            count = link(xy, classes, float(vision.grouping_radius), labels[:free], *self._scratch)
+            count = link(xy, classes, float(vision.grouping_radius), labels, *self._scratch)
         else:  # individuals, even where two share a spot
-            labels[:free], count = np.arange(free), free
-        self._slots, self._next_id = _inherit(
-            known, tracks, labels[:free], count, self._slots, self._next_id, work
-        )
+            labels[:], count = np.arange(free), free
+        self._slots, self._next_id = _inherit(known, tracks, labels, count, self._slots, self._next_id, work)
         return self._slots
 
     def new_group(self) -> tuple[int, int]:

@@ -33,6 +33,11 @@ TRACK = np.dtype(
 )
 
 
+def blank_table(rows: int, record: np.dtype[np.void]) -> Table:
+    """As `np.zeros`, which spends microseconds on visiting every field of the record."""
+    return np.frombuffer(bytearray(rows * record.itemsize), record)
+
+
 class Memory:
     """Adds each view to what is known."""
 
@@ -53,7 +58,7 @@ class Memory:
             self._make_room(2 * ids)
         if view.visible.shape != self.last_seen.shape:
             raise ValueError(f"The view has {view.visible.shape} tiles, but the map {self.last_seen.shape}")
-        known = np.empty(min(ids, len(view.objects) + len(self.known)), OBJECT)
+        known = blank_table(min(ids, len(view.objects) + len(self.known)), OBJECT)
         self.known_rows = np.empty(ids, np.int32)
         self.census = np.zeros(self.census.shape, np.int64)
         self.strength = np.empty(SIDES, np.int64)

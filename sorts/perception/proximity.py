@@ -24,6 +24,7 @@ _CELLS_PER_RADIUS: Final = 0.987654321  # under 1 to allow for rounding; odd, to
 _ISOLATED: Final = 2.0**54  # this many cells out, two different coordinates are never within the radius
 _SCATTER: Final = 0x4F1BBCDCBFA53E0B  # a multiplicative hash
 _ROW_STRIDE: Final = 0.414214  # of the ring; irrational, and unrelated to the hash, so rows spread evenly
+_CROWD: Final = 12  # a run this long is worth testing as a whole
 _BUCKETS_PER_POINT: Final = 4  # at least, and fewer than twice as many
 
 
@@ -53,7 +54,7 @@ def group(xy: ArrayLike, classes: ArrayLike, radius: float) -> Longs:
 
 def link_scratch(count: int) -> tuple[Points, Places]:
     """Working space for `link` on up to this many points."""
-    return np.empty((count, 2)), np.empty((2 * _BUCKETS_PER_POINT + 5) * count + 32, np.uint32)
+    return np.empty((count, 3)), np.empty((2 * _BUCKETS_PER_POINT + 5) * count + 32, np.uint32)
 
 
 @kernel
@@ -65,6 +66,7 @@ def link(xy: Points, classes: Longs, radius: float, labels: Longs, ring: Points,
         bits += 1
     mask, per_row = (1 << bits) - 1, int((1 << bits) * _ROW_STRIDE) | 1
     # By place on the ring. A negative place counts from the end, which closes the ring.
+    # A row of `ring` is x, y, and the square of how far its run reaches from the run's first point.
     ring, kinds, source, bucket_at = ring[:count], labels, scratch[:count], scratch[count : 2 * count]
     parent, run = scratch[2 * count : 3 * count], scratch[3 * count : 4 * count]
     spare = scratch[4 * count : 5 * count]
@@ -86,36 +88,9 @@ def link(xy: Points, classes: Longs, radius: float, labels: Longs, ring: Points,
     starts[0], starts[1] = buckets[mask - 1] - count, buckets[mask] - count
     for i in range(count):
         point = source[i]
-        ring[i, 0], ring[i, 1] = xy[point, 0], xy[point, 1]
+        ring[i, 0], ring[i, 1], ring[i, 2] = xy[point, 0], xy[point, 1], 0.0
         kinds[i], bucket_at[i], parent[i], run[i] = classes[point], bucket_of[point], i, 0
-
-    # Mispredicted branches are most of the cost, so decisions are arithmetic here where they can be.
-    reach, busy = radius * radius, spare
-    for sweep in range(2):
-        listed = 0
-        for i in range(count):  # pass over those with no neighbour, or just one that is out of reach
-            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
-            j = np.uint32(max(high - 1, 0))
-            near = (ring[j, 0] - ring[i, 0]) ** 2 + (ring[j, 1] - ring[i, 1]) ** 2 <= reach
-            busy[np.uint32(listed)] = i
-            listed += high - low + (near | (high <= 0)) > 1
-        for k in range(listed):
-            i = busy[k]
-            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
-            x, y, mine = ring[i, 0], ring[i, 1], _root(parent, i)
-            while high > low:
-                high -= 1
-                near = (ring[high, 0] - x) ** 2 + (ring[high, 1] - y) ** 2 <= reach
-                linked, theirs = near & (kinds[i] == kinds[high]), np.int64(parent[parent[high]])
-                if (linked & (theirs != mine)) | (parent[theirs] != theirs):
-                    theirs = parent[high] = _root(parent, high)
-                    if linked:
-                        parent[max(mine, theirs)] = theirs = mine = min(mine, theirs)
-                # `run` counts the points just before one that are in its group: a crowd is passed in a step.
-                high -= run[high] * (theirs == mine)
-            parent[i] = mine
-            if sweep == 0 and i > 0:
-                run[i] = (run[i - 1] + 1) * (parent[parent[i - 1]] == mine)
+    _join(ring, kinds, bucket_at, starts, per_row, radius, parent, run, spare)
 
     root_of, label_of, groups = spare, run, 0
     for i in range(count):  # a parent always comes before its children
@@ -142,6 +117,55 @@ def _sort(bucket_of: Places, starts: Ints, source: Places) -> None:
     for i in range(len(source)):
         place = np.uint32(starts[bucket_of[i]] - 1)
         starts[bucket_of[i]], source[place] = place, i
+
+
+@kernel
+def _join(
+    ring: Points,
+    kinds: Longs,
+    bucket_at: Places,
+    starts: Ints,
+    per_row: int,
+    radius: float,
+    parent: Places,
+    run: Places,
+    busy: Places,
+) -> None:
+    """Union-find over neighbours. Mispredicted branches are most of its cost, so it decides by arithmetic."""
+    count, reach, mask = len(ring), radius * radius, len(starts) - 4
+    for sweep in range(2):
+        listed = 0
+        for i in range(count):  # pass over those with no neighbour, or just one that is out of reach
+            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
+            j = np.uint32(max(high - 1, 0))
+            near = (ring[j, 0] - ring[i, 0]) ** 2 + (ring[j, 1] - ring[i, 1]) ** 2 <= reach
+            busy[np.uint32(listed)] = i
+            listed += high - low + (near | (high <= 0)) > 1
+        for k in range(listed):
+            i = busy[k]
+            low, high = _neighbours(starts, bucket_at[i], i, sweep, per_row, mask)
+            x, y, mine = ring[i, 0], ring[i, 1], _root(parent, i)
+            while high > low:
+                high -= 1
+                near = (ring[high, 0] - x) ** 2 + (ring[high, 1] - y) ** 2 <= reach
+                linked, theirs = near & (kinds[i] == kinds[high]), np.int64(parent[parent[high]])
+                if (linked & (theirs != mine)) | (parent[theirs] != theirs):
+                    theirs = parent[high] = _root(parent, high)
+                    if linked:
+                        parent[max(mine, theirs)] = theirs = mine = min(mine, theirs)
+                # `run` counts the points just before one that are in its group: a crowd is passed in a step.
+                passed = theirs == mine
+                if run[high] >= _CROWD and not passed:
+                    first = high - run[high]
+                    away = math.sqrt((ring[first, 0] - x) ** 2 + (ring[first, 1] - y) ** 2)
+                    passed = away * _CELLS_PER_RADIUS > radius + math.sqrt(ring[high, 2])
+                high -= run[high] * passed
+            parent[i] = mine
+            if sweep == 0 and i > 0:
+                run[i] = (run[i - 1] + 1) * (parent[parent[i - 1]] == mine)
+                first = i - np.int64(run[i])
+                extent = (ring[first, 0] - x) ** 2 + (ring[first, 1] - y) ** 2
+                ring[i, 2] = max(ring[i - 1, 2], extent) if run[i] else 0.0
 
 
 @kernel

@@ -23,6 +23,7 @@ LAYOUTS = {
     "even": lambda random, n: random.uniform(-300, 300, (n, 2)),
     "lattice with duplicates": lambda random, n: random.integers(-12, 12, (n, 2)) * 1.0,
     "clusters": lambda random, n: random.integers(0, 4, (n, 2)) * 50 + random.normal(0, 6, (n, 2)),
+    "tight crowds": lambda random, n: random.integers(0, 3, (n, 2)) * 1.05 + random.normal(0, 0.01, (n, 2)),
     "line": lambda random, n: random.uniform(0, 500, (n, 1)) * [1, -1],
     "far-flung": lambda random, n: (
         random.choice([0, -1e9, 1e12, 2.0**50, -(2.0**53), 1e17, 1e100], (n, 1))
