@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from sorts import __version__
+from sorts.cli.play import play
 from sorts.errors import UserError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(play)
 
 
 def _print_version(wanted: bool) -> None:

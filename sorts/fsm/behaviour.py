@@ -23,6 +23,7 @@ class Event(IntEnum):
     TIMER = 6
     CONTACT = 7  # a fighter has come near the enemy
     CLEAR = 8  # no enemy is near it any more
+    HIT = 9  # only for mobile units that are not soldiers
 
 
 # Why a walk failed, in the words that rules see.

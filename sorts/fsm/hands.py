@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorts.fsm.behaviour import Behaviour, Event
+from sorts.fsm.flee import Flee
 from sorts.fsm.purse import Purse
 from sorts.model.actions import STOP, no_actions
 from sorts.model.kernel import Table, kernel
@@ -17,6 +18,7 @@ Point = tuple[float, float]
 _WALK_EVENTS = {ARRIVED: Event.ARRIVED, NO_PATH: Event.NO_PATH, STUCK: Event.STUCK}
 _FINISHED = int(Event.FINISHED)
 _REFUSED = int(Event.REFUSED)
+_HIT = int(Event.HIT)
 
 
 class Hands:
@@ -47,10 +49,13 @@ class Hands:
             self._mourn(view.died.tolist())
         if len(view.rows) > len(self._was_doing):
             self._was_doing = np.pad(self._was_doing, (0, len(view.rows)))
-            self._sensed = np.zeros((2 * len(self._was_doing), 2), np.int32)
-        if count := _sense(view.objects, self._was_doing, self._sensed):
+            self._sensed = np.zeros((3 * len(self._was_doing), 2), np.int32)
+        if count := _sense(view.objects, self.setting.types.table, self._was_doing, self._sensed):
             for unit, event in self._sensed[:count].tolist():
-                self.wake(unit, Event(event))
+                if event == _HIT and unit not in self.behaviours:
+                    self.start(Flee(self, unit))
+                else:
+                    self.wake(unit, Event(event))
         for behaviour in self._timers.pop(view.tick, ()):
             unit = behaviour.unit
             if self.behaviours.get(unit) is behaviour and self._alarms.get(unit) == view.tick:
@@ -99,7 +104,9 @@ class Hands:
         if behaviour := self.behaviours.get(unit):
             behaviour.on(event)
 
-    def do(self, unit: int, kind: int, target: int = NOBODY, at: Point = (0, 0), product: int = NOBODY) -> None:
+    def do(
+        self, unit: int, kind: int, target: int = NOBODY, at: Point = (0, 0), product: int = NOBODY
+    ) -> None:
         """Make this the unit's primitive action for the tick."""
         self.actions[self.view.rows[unit]] = (*at, 0, kind, target, product)
 
@@ -133,8 +140,8 @@ class Hands:
 
 
 @kernel
-def _sense(objects: Table, was_doing: NDArray[np.int32], events: NDArray[np.int32]) -> int:
-    """List the own objects whose work has ended or whose action was refused."""
+def _sense(objects: Table, types: Table, was_doing: NDArray[np.int32], events: NDArray[np.int32]) -> int:
+    """List the own objects whose work has ended, whose action was refused, or that should think of fleeing."""
     count = 0
     for row in range(len(objects)):
         unit = objects[row]
@@ -149,5 +156,9 @@ def _sense(objects: Table, was_doing: NDArray[np.int32], events: NDArray[np.int3
         if unit["refusal"]:
             events[count, 0] = unit["id"]
             events[count, 1] = _REFUSED
+            count += 1
+        if unit["hit"] and types[unit["type"]]["speed"] > 0 and not types[unit["type"]]["soldier"]:
+            events[count, 0] = unit["id"]
+            events[count, 1] = _HIT
             count += 1
     return count

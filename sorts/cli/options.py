@@ -1,0 +1,34 @@
+"""The options that several subcommands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sorts.errors import UsageError
+
+PLAYER_HELP = "A bundled agent, a .soar or .py file, bot:NAME, sorts2006:FILE or sorts2008:FILE."
+
+Game = Annotated[str, typer.Argument(metavar="GAME", help="mining, tanks or full.", show_default=False)]
+Map = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A scenario file, in place of the game's own.")
+]
+Ticks = Annotated[int | None, typer.Option(min=0, help="Stop after this many ticks, at 8 to a game second.")]
+Set = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Fix a setting or tunable of the first player. Repeatable."
+    ),
+]
+Engine = Annotated[str, typer.Option(metavar="native|soar", help="What runs the rules.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
+
+
+def read_pairs(pairs: list[str] | None) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--set takes KEY=VALUE, such as grouping-radius=64, not {pair!r}.")
+        settings[key] = value.strip()
+    return settings

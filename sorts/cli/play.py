@@ -1,0 +1,78 @@
+"""`sorts play`: one game."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, Ticks, read_pairs
+
+if TYPE_CHECKING:
+    from sorts.lab.contest import Contest
+
+
+def play(
+    game: Game,
+    agent: Annotated[
+        str | None, typer.Option(metavar="PLAYER", help=f"{PLAYER_HELP} The game's own agent by default.")
+    ] = None,
+    opponent: Annotated[
+        str | None,
+        typer.Option(metavar="PLAYER", help="bot:charge in tanks, and bot:turtle in full, by default."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Fixes the map and every random choice.")] = 0,
+    map: Map = None,
+    ticks: Ticks = None,
+    set_: Set = None,
+    engine: Engine = "native",
+    seat: Annotated[int, typer.Option(min=0, help="Which side of the map the agent plays.")] = 0,
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show the agent's tasks, operators and commands.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Play one game, and print how it went."""
+    from sorts.cli.summary import print_summary
+    from sorts.lab.single import prepare
+    from sorts.lab.trace import GameTrace
+
+    listener = GameTrace(lambda line: print(line, file=sys.stderr)) if trace else None
+    # Whatever players print is kept off standard output, which holds only the result.
+    with redirect_stdout(sys.stderr):
+        settings = read_pairs(set_)
+        with prepare(
+            game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, _write
+        ) as contest:
+            _play_out(contest, show_progress=not trace)
+            result = contest.result()
+    if listener is not None:
+        listener.flush()
+    for player in result.players:
+        for fault in player.faults:
+            print(f"{player.name}: {fault}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        print_summary(result)
+
+
+def _write(text: str) -> None:
+    sys.stderr.write(text)
+
+
+def _play_out(contest: "Contest", show_progress: bool) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    world, console = contest.world, Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("ticks")
+    hidden = not (show_progress and console.is_terminal)
+    with Progress(*columns, console=console, transient=True, disable=hidden) as progress:
+        task = progress.add_task(contest.game, total=contest.ticks)
+        while not world.over:
+            contest.step()
+            if world.tick % 64 == 0:
+                scores = " : ".join(str(world.scores[seat]) for seat in contest.seats)
+                progress.update(task, completed=world.tick, description=f"{contest.game}  {scores}")

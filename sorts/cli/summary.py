@@ -1,0 +1,43 @@
+"""A game's result, for a person to read."""
+
+from rich.console import Console
+from rich.table import Table
+
+from sorts.lab.result import Result
+
+TICKS_PER_SECOND = 8
+
+
+def print_summary(result: Result) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    minutes, seconds = divmod(result.ticks // TICKS_PER_SECOND, 60)
+    heading = f"{result.game}, seed {result.seed}: {_outcome(result)} in {minutes}:{seconds:02} ({result.ticks} ticks)"
+    console.print(heading, style="bold", soft_wrap=True)
+    table = Table("player", box=None, pad_edge=False)
+    table.columns[0].overflow = "fold"
+    for name in ("score", "decisions", "commands", "refused", "stuck"):
+        table.add_column(name, justify="right")
+    for player in result.players:
+        figures = (player.decisions, player.commands, player.refused, f"{player.stuck:.1%}")
+        table.add_row(player.name, str(player.score), *(map(str, figures) if player.decisions else ()))
+    console.print(table)
+    for player in result.players:
+        if player.refusals:
+            reasons = ", ".join(f"{reason} {count}" for reason, count in player.refusals.items())
+            console.print(f"Refused for {player.name}: {reasons}", soft_wrap=True)
+    spent = result.seconds
+    console.print(
+        f"{spent.total:.2f} s: game {spent.game:.2f}, perception {spent.perception:.2f}, rules {spent.rules:.2f}, "
+        f"execution {spent.execution:.2f}, other players {spent.others:.2f}. Digest {result.digest}",
+        style="dim",
+        soft_wrap=True,
+    )
+
+
+def _outcome(result: Result) -> str:
+    first = result.players[0]
+    if result.bound is not None:
+        return f"{first.name} delivered {first.score}, {first.score / max(result.bound, 1):.1%} of the bound"
+    if result.winner is None:
+        return "a draw"
+    return f"{first.name} {'lost' if result.winner else 'won'}"

@@ -1,0 +1,1 @@
+"""Where games and players meet: single games, matches, replays and tuning."""

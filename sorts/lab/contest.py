@@ -1,0 +1,116 @@
+"""One game with its players seated."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from time import perf_counter
+
+from sorts.agent import Agent
+from sorts.errors import UsageError
+from sorts.events import Listener
+from sorts.games.orts import Scenario, Simulator, bound
+from sorts.lab.players import Entrant, Output
+from sorts.lab.result import PlayerResult, Result, Seconds
+from sorts.model.player import Player
+
+
+class Contest:
+    """The first entrant plays for team number `seat`, and the second for every other team.
+
+    `listener` hears the first player, and a `tick` event before each tick. Use it in a `with` block.
+    """
+
+    def __init__(
+        self,
+        game: str,
+        scenario: Scenario,
+        entrants: Sequence[Entrant],
+        seed: int,
+        ticks: int | None = None,
+        seat: int = 0,
+        listener: Listener | None = None,
+        output: Output | None = None,
+    ) -> None:
+        self.game, self.seed, self.seat, self.listener = game, seed, seat, listener
+        self.world = Simulator(scenario, seed, ticks)
+        self.ticks = self.world.setting(0).ticks if ticks is None else ticks
+        self._bound = bound(self.world) if game == "mining" else None
+        self._teams = self.world.setting(0).teams
+        teams = sorted(set(self._teams))
+        if not 0 <= seat < len(teams):
+            raise UsageError(f"seat must be from 0 to {len(teams) - 1} on this map, not {seat}.")
+        self._team = teams[seat]
+        # Seats in the order of the result: the agent's first.
+        self.seats = sorted(range(len(self._teams)), key=lambda player: self._teams[player] != self._team)
+        self.entrants = [entrants[team != self._team] for team in self._teams]
+        self.players: list[Player] = [
+            entrant.seat(
+                self.world.setting(number),
+                _private_seed(seed, number),
+                listener if number == self.seats[0] else None,
+                output,
+            )
+            for number, entrant in enumerate(self.entrants)
+        ]
+        self._total = 0.0
+        self._thinking = [0.0] * len(self.players)
+
+    def __enter__(self) -> "Contest":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for player in self.players:
+            if isinstance(player, Agent):
+                player.engine.close()
+
+    def step(self) -> None:
+        world, start = self.world, perf_counter()
+        if self.listener is not None:
+            self.listener("tick", {"tick": world.tick})
+        actions = []
+        for number, player in enumerate(self.players):
+            view = world.view(number)
+            before = perf_counter()
+            actions.append(player.act(view))
+            self._thinking[number] += perf_counter() - before
+        world.step(actions)
+        self._total += perf_counter() - start
+
+    def result(self) -> Result:
+        world, first = self.world, self.players[self.seats[0]]
+        own = self._thinking[self.seats[0]]
+        layers = (
+            first.seconds if isinstance(first, Agent) else {"perception": 0.0, "rules": 0.0, "execution": own}
+        )
+        thinking = sum(self._thinking)
+        return Result(
+            game=self.game,
+            seed=self.seed,
+            seat=self.seat,
+            ticks=world.tick,
+            winner=None if world.winner is None else int(world.winner != self._team),
+            digest=world.digest,
+            bound=self._bound,
+            players=[self._player_result(number) for number in self.seats],
+            seconds=Seconds(total=self._total, game=self._total - thinking, others=thinking - own, **layers),
+        )
+
+    def _player_result(self, number: int) -> PlayerResult:
+        player, name, score = self.players[number], self.entrants[number].name, self.world.scores[number]
+        if not isinstance(player, Agent):
+            return PlayerResult(name, score)
+        refusals, walkers = player.dispatcher.refusals, player.side.hands.walkers
+        return PlayerResult(
+            name,
+            score,
+            decisions=player.engine.decisions,
+            commands=player.dispatcher.accepted,
+            refused=refusals.total(),
+            refusals=dict(sorted(refusals.items())),
+            stuck=walkers.stuck_ticks / max(walkers.walking_ticks, 1),
+            faults=[*player.engine.faults, *getattr(player.engine, "warnings", ())],
+        )
+
+
+def _private_seed(seed: int, player: int) -> int:
+    """A seed for a player's own choices, which does not give away the map's."""
+    return int.from_bytes(blake2b(f"{seed} {player}".encode(), digest_size=4).digest()) >> 1

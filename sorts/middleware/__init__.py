@@ -1,0 +1,1 @@
+"""Between the rules and the game: the link schema, command dispatch and the coordinators."""

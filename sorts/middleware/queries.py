@@ -1,0 +1,56 @@
+"""The commands that ask a question or keep the books. They move no unit."""
+
+import numpy as np
+
+from sorts.fsm.build import Build
+from sorts.middleware.arguments import Arguments
+from sorts.middleware.receipt import Receipt, RefusedError
+from sorts.middleware.referents import point
+from sorts.middleware.side import Side
+from sorts.model.view import CLIFF
+
+_PATCH = 4  # tiles along the side of the squares that `find-unseen` weighs
+
+
+def find_site(side: Side, receipt: Receipt, arguments: Arguments) -> None:
+    from sorts.navigation import find_site  # shapely is slow to import, and many games never build
+
+    near, hands = point(side, arguments), side.hands
+    if not side.setting.types[arguments["type"]].building:
+        raise RefusedError("bad-parameter", "type")
+    taken = [(job.product, *job.site) for job in side.orders.jobs() if isinstance(job, Build)]
+    _answer(
+        receipt, find_site(hands.navigator, hands.view, arguments["type"], near, arguments["distance"], taken)
+    )
+
+
+def find_unseen(side: Side, receipt: Receipt, arguments: Arguments) -> None:
+    x, y = point(side, arguments)
+    view, tile = side.hands.view, side.setting.tile
+    rows, columns = (np.arange(min(_PATCH, size) // 2, size, _PATCH) for size in view.terrain.shape)
+    xs, ys = np.meshgrid((columns + 0.5) * tile, (rows + 0.5) * tile)
+    seen = side.perception.last_seen[np.ix_(rows, columns)].astype(float)
+    seen[seen < 0] = -side.setting.ticks
+    for order in side.orders.by_group.values():
+        if order.running and order.arguments.get("x") is not None:
+            seen[np.hypot(xs - order.arguments["x"], ys - order.arguments["y"]) < 3 * _PATCH * tile] = (
+                view.tick
+            )
+    # A point farther away counts as seen a tick later, so that a scout sweeps and does not zigzag.
+    cost = seen + np.hypot(xs - x, ys - y)
+    cost[view.terrain[np.ix_(rows, columns)] == CLIFF] = np.inf
+    best = cost.argmin()
+    _answer(receipt, (xs.flat[best], ys.flat[best]) if np.isfinite(cost.flat[best]) else None)
+
+
+def reserve(side: Side, receipt: Receipt, arguments: Arguments) -> None:
+    side.hands.purse.reserved = int(arguments["amount"])
+    receipt.settle("complete")
+
+
+def _answer(receipt: Receipt, place: tuple[float, float] | None) -> None:
+    if place is None:
+        receipt.settle("failed", "no-site")
+    else:
+        receipt.results.update({"found-x": round(place[0]), "found-y": round(place[1])})
+        receipt.settle("complete")

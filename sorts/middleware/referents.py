@@ -1,0 +1,38 @@
+"""What a command's group ids and points refer to. Rules can only name what attention lets through."""
+
+from sorts.fsm.hands import Point
+from sorts.middleware.arguments import Arguments
+from sorts.middleware.receipt import RefusedError
+from sorts.middleware.side import Side
+from sorts.model.kernel import Table
+from sorts.model.view import OWN
+
+
+def members(side: Side, group: int, parameter: str = "group") -> Table:
+    """A held group can be named from anywhere, like a player's numbered control group."""
+    perception = side.perception
+    ids = perception.members(group)
+    if not len(ids):
+        raise RefusedError("group-gone", parameter)
+    if group not in side.orders.by_group and group not in perception.attended["id"]:
+        raise RefusedError("unattended", parameter)
+    found: Table = perception.known[perception.known_rows[ids]]
+    return found
+
+
+def own_members(side: Side, group: int, parameter: str = "group") -> Table:
+    found = members(side, group, parameter)
+    if found["side"][0] != OWN:
+        raise RefusedError("not-own", parameter)
+    return found
+
+
+def point(side: Side, arguments: Arguments) -> Point:
+    for name, limit in (("x", side.setting.width), ("y", side.setting.height)):
+        if not 0 <= arguments[name] <= limit:
+            raise RefusedError("off-map", name)
+    return float(arguments["x"]), float(arguments["y"])
+
+
+def middle(objects: Table) -> Point:
+    return float(objects["x"].sum()) / len(objects), float(objects["y"].sum()) / len(objects)

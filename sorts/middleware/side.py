@@ -1,0 +1,73 @@
+"""One player's eyes and hands, wired together."""
+
+from sorts.fsm.hands import Hands
+from sorts.middleware.combat.coordinator import AttackCoordinator
+from sorts.middleware.mining import MiningCoordinator
+from sorts.middleware.orders import Orders
+from sorts.middleware.settings import Settings
+from sorts.model.kernel import Table
+from sorts.model.view import OWN, Setting, View
+from sorts.perception import Perception
+from sorts.perception.vision import Vision
+
+
+class Side:
+    def __init__(self, setting: Setting, settings: Settings, keep_held: bool = False) -> None:
+        self.setting = setting
+        self.settings = settings
+        self.vision = _first_vision(setting, settings)
+        self.perception = Perception(setting, self.vision)
+        self.hands = Hands(setting)
+        self.orders = Orders(self.hands, self.perception, keep_held)
+        self.mining = MiningCoordinator(self.hands, learning=settings.mining_learning)
+        self.combat = AttackCoordinator(self.hands, self.perception)
+        self.home: tuple[float, float] | None = None
+        self._orders_seen = 0
+
+    def feel(self, view: View) -> None:
+        """Wake the behaviours with what has happened."""
+        if self.home is None:
+            self._settle(view)
+        self.hands.begin(view)
+        if len(view.died):
+            self.orders.mourn(view.died.tolist())
+
+    def see(self, view: View) -> None:
+        self.perception.see(view)
+        self._orders_seen = self.orders.version
+        self.combat.begin()
+
+    def look_again(self, vision_changed: bool) -> None:
+        """Bring perception up to date with the commands just given."""
+        if vision_changed or self._orders_seen != self.orders.version:
+            self._orders_seen = self.orders.version
+            self.perception.refresh()
+
+    def act(self) -> Table:
+        self.mining.update()
+        self.combat.position()
+        actions = self.hands.finish()
+        self.combat.fire()
+        return actions
+
+    def _settle(self, view: View) -> None:
+        own = view.objects[view.objects["side"] == OWN]
+        self.home = (float(own["x"].mean()), float(own["y"].mean())) if len(own) else self.vision.center
+
+
+def _first_vision(setting: Setting, settings: Settings) -> Vision:
+    middle = (setting.width / 2, setting.height / 2)
+    width = settings.view_width or setting.width
+    return Vision(
+        grouping_radius=settings.grouping_radius,
+        owner_grouping=settings.owner_grouping,
+        attended_groups=settings.attended_groups,
+        focus=settings.focus or middle,
+        center=settings.focus if settings.focus and settings.view_width else middle,
+        view_width=width,
+        view_height=width * setting.height / setting.width,
+        viewfield_limits_attention=settings.viewfield_limits_attention,
+        ordered_stay_attended=settings.ordered_stay_attended,
+        neutrals=settings.neutrals,
+        memory_ticks=settings.memory_ticks,
+    )

@@ -1,0 +1,126 @@
+"""What a game's status bar and alerts show, on the input link."""
+
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorts.engine.interface import INPUT_LINK, Engine
+from sorts.fsm.train import Train
+from sorts.middleware.dispatch import Dispatcher
+from sorts.middleware.schema.percepts import CENSUS, GAME, MAP
+from sorts.middleware.schema.terms import YES_NO
+from sorts.model.kernel import Table, kernel
+from sorts.model.unit_types import UnitType
+from sorts.model.view import ENEMY, NOBODY, OWN, TRAINING, UNFINISHED
+from sorts.perception.summary import RECENT
+
+_LONG_AGO: Final = -RECENT
+
+
+class StatusPercepts:
+    def __init__(self, engine: Engine, dispatcher: Dispatcher) -> None:
+        self._engine = engine
+        self._dispatcher = dispatcher
+        self._side = dispatcher.side
+        types = self._side.setting.types
+        self._game = engine.add(INPUT_LINK, "game")
+        self._map: int | None = engine.add(INPUT_LINK, "map")
+        self._census = {
+            number: engine.add(INPUT_LINK, "census") for number, kind in enumerate(types) if kind.hp
+        }
+        self._costs = sorted({kind.cost for kind in types})
+        self._buildings = [number for number, kind in enumerate(types) if kind.building and kind.hp]
+        self._counts = np.zeros((2, len(types)), np.int64)
+        self._alarm = np.array([_LONG_AGO, _LONG_AGO, NOBODY, NOBODY])
+        self._shown: tuple[object, ...] = ()
+        self._standing = (0, 0)
+
+    def write(self) -> None:
+        side = self._side
+        view, purse, perception = side.hands.view, side.hands.purse, side.perception
+        if self._map is not None:
+            self._write_map(self._map)
+        _survey(view.objects, side.setting.types.table, view.tick, self._counts, self._alarm)
+        spendable = purse.spendable
+        price_band = sum(cost <= spendable for cost in self._costs)
+        state = (self._counts.tobytes(), perception.census.tobytes(), side.orders.version, price_band)
+        if state != self._shown:
+            self._shown = state
+            self._write_census(spendable)
+        last_hit, base_hit, x, y = self._alarm.tolist()
+        strength = perception.strength.tolist()
+        self._engine.write(
+            self._game,
+            GAME.names,
+            (
+                *(view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left),
+                *(strength[OWN], strength[ENEMY], *self._standing),
+                *(YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT]),
+                *((None, None) if x == NOBODY else (x, y)),
+            ),
+        )
+
+    def _write_map(self, node: int) -> None:
+        setting, home = self._side.setting, self._side.home or (0, 0)
+        players = setting.player, len(setting.teams)
+        values = (
+            setting.width,
+            setting.height,
+            *map(round, home),
+            *players,
+            YES_NO[setting.fog],
+            setting.ticks,
+        )
+        self._engine.write(node, MAP.names, values)
+        self._map = None
+
+    def _write_census(self, spendable: int) -> None:
+        side = self._side
+        types, view = side.setting.types, side.hands.view
+        finished, coming = self._counts.tolist()
+        census = side.perception.census.tolist()
+        for job in side.orders.jobs():
+            begun = job.state in ("training", "building")
+            coming[job.product] += (job.left if isinstance(job, Train) else 1) - begun
+        held = view.objects[view.rows[list(side.orders.by_unit)]]
+        busy = np.bincount(held["type"][held["activity"] != UNFINISHED], minlength=len(types)).tolist()
+        self._standing = (
+            sum(census[OWN][n] for n in self._buildings),
+            sum(census[ENEMY][n] for n in self._buildings),
+        )
+        for number, node in self._census.items():
+            kind, own = types[number], finished[number]
+            available = all(finished[types.numbers[name]] for name in kind.needs)
+            values = (
+                *(kind.name, _kind(kind), kind.cost, round(kind.range)),
+                *(own, own - busy[number], coming[number], own + coming[number], census[ENEMY][number]),
+                *(YES_NO[kind.cost <= spendable], YES_NO[available]),
+            )
+            self._engine.write(node, CENSUS.names, values)
+
+
+def _kind(kind: UnitType) -> str:
+    return (
+        "worker" if kind.harvests else "soldier" if kind.soldier else "building" if kind.building else "other"
+    )
+
+
+@kernel
+def _survey(
+    objects: Table, types: Table, tick: int, counts: NDArray[np.int64], alarm: NDArray[np.int64]
+) -> None:
+    """Count own things by type, finished and under way, and note when and where they were last hit."""
+    for number in range(len(types)):
+        counts[0, number] = counts[1, number] = 0
+    for row in range(len(objects)):
+        thing = objects[row]
+        if thing["side"] != OWN:
+            continue
+        counts[int(thing["activity"] == UNFINISHED), thing["type"]] += 1
+        if thing["activity"] == TRAINING:
+            counts[1, thing["product"]] += 1
+        if thing["hit"]:
+            alarm[0] = tick
+            if not types[thing["type"]]["soldier"]:
+                alarm[1], alarm[2], alarm[3] = tick, thing["x"], thing["y"]
