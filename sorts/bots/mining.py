@@ -52,7 +52,9 @@ class Miners:
             if self._patch_of.get(worker) not in self._patches:
                 self._patch_of[worker] = self._choose_patch(view, worker, x, y, kind.radius)
             homeward = load >= kind.capacity or (load > 0 and self._patch_of[worker] == NOBODY)
-            places, reach = (self._depots, kind.deliver_reach) if homeward else (self._patches, kind.dig_reach)
+            places, reach = (
+                (self._depots, kind.deliver_reach) if homeward else (self._patches, kind.dig_reach)
+            )
             target = self._heading.get(worker, NOBODY)
             if target not in places:
                 target = self._nearest(view, worker, x, y, places) if homeward else self._patch_of[worker]
@@ -73,10 +75,16 @@ class Miners:
         patches, depots = {}, {}
         for thing in self._navigator.fixed:
             number, kind = int(thing["id"]), self._types[thing["type"]]
-            x, y, wide, high, rim = (float(thing[f]) for f in ("x", "y", "half_width", "half_height", "radius"))
+            x, y, wide, high, rim = (
+                float(thing[f]) for f in ("x", "y", "half_width", "half_height", "radius")
+            )
             if kind.resource:
                 patches[number], self._room[number] = (x, y, wide, high, rim), kind.max_diggers
-            elif kind.depot and thing["side"] == OWN and view.objects[view.rows[number]]["activity"] != UNFINISHED:
+            elif (
+                kind.depot
+                and thing["side"] == OWN
+                and view.objects[view.rows[number]]["activity"] != UNFINISHED
+            ):
                 depots[number] = (x, y, wide, high, rim)
         if depots != self._depots:
             self._hauls.clear()

@@ -89,7 +89,7 @@ class Navigator:
         self._roster = view.roster
 
     def space(self, view: View) -> Space:
-        """This tick's surroundings, for `steer`. All callers share it, and so keep out of each other's way."""
+        """This tick's surroundings, for `steer`. All its callers share it, and so avoid each other."""
         if self._indexed != view.tick:
             self._indexed = view.tick
             if len(self._space.bodies) < len(view.objects):
@@ -97,6 +97,11 @@ class Navigator:
                 self._space = new_space(self.clearance, self.cell, self.terrain, self.setting.tile, size)
             index_space(view.objects, self._space)
         return self._space
+
+    def clear(self, start: Point, end: Point, radius: float) -> bool:
+        """Whether no fixed obstacle stands on the straight way."""
+        x0, y0, x1, y1 = float(start[0]), float(start[1]), float(end[0]), float(end[1])
+        return is_clear(self.clearance, self.cell, x0, y0, x1, y1, float(radius))
 
     def path(self, start: Point, goal: Point, radius: float, around: View | None = None) -> Points | None:
         """Waypoints from `start` to `goal`, or to the nearest reachable place if the goal is obstructed.
@@ -106,7 +111,7 @@ class Navigator:
         x0, y0, x1, y1 = float(start[0]), float(start[1]), float(goal[0]), float(goal[1])
         radius, cell = float(radius), self.cell
         fits = clearance_at(self.clearance, cell, x1, y1) >= radius
-        if fits and around is None and is_clear(self.clearance, cell, x0, y0, x1, y1, radius):
+        if fits and around is None and self.clear(start, goal, radius):
             return np.array([(x0, y0), (x1, y1)])
         finder = self._finder(radius, around)
         ends = self._ends(finder, (x0, y0), (x1, y1), fits and around is None)
@@ -114,11 +119,11 @@ class Navigator:
         if cells is None:
             return None
         route = [(x0, y0), *map(tuple, (cells * cell).tolist())]
-        if fits and is_clear(self.clearance, cell, *route[-1], x1, y1, radius):
+        if fits and self.clear(route[-1], goal, radius):
             route.append((x1, y1))
         if around is None:  # the grid points beside the two ends are seldom needed
             for n in (1, -2):
-                if len(route) > 2 and is_clear(self.clearance, cell, *route[n - 1], *route[n + 1], radius):
+                if len(route) > 2 and self.clear(route[n - 1], route[n + 1], radius):
                     del route[n]
         return np.array(route)
 

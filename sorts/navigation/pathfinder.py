@@ -68,7 +68,7 @@ class Pathfinder:
     def nearest(
         self, x: float, y: float, limit: int, joined_to: Cell | None = None
     ) -> tuple[int, int] | None:
-        """The passable cell nearest (x, y), at most `limit` cells off, with a path to `joined_to` if given."""
+        """The passable cell nearest (x, y), within `limit` cells, with a path to `joined_to` if given."""
         other = grid.NOWHERE if joined_to is None else self._number(joined_to)
         cell = grid.nearest_free(self._free, self._stride, self._links, x + 1.0, y + 1.0, limit, other)
         return None if cell == grid.NOWHERE else (cell % self._stride - 1, cell // self._stride - 1)

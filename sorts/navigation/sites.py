@@ -75,10 +75,8 @@ def _kind(types: UnitTypes, unit_type: UnitType | int) -> UnitType:
     return unit_type if isinstance(unit_type, UnitType) else types[unit_type]
 
 
-def _boxes(
-    x: Table | float, y: Table | float, half_width: Table | float, half_height: Table | float
-) -> Shapes:
-    return np.asarray(shapely.box(x - half_width, y - half_height, x + half_width, y + half_height))
+def _boxes(x: Table, y: Table, half_width: Table | float, half_height: Table | float) -> Shapes:
+    return shapely.box(x - half_width, y - half_height, x + half_width, y + half_height)
 
 
 def _hulls(things: Table) -> Shapes:

@@ -16,7 +16,7 @@ from sorts.navigation.walking import LOST, NO_PATH, QUEUING, STUCK, WALK, beside
 _TRIES: Final = 12  # new plans in a row that bring a unit no nearer, before it gives up
 _PACKING: Final = 0.5  # the share of the ground that a crowd covers
 _SENIORITY: Final = 1e5  # more than any route is long
-_DETOUR: Final = 24  # ticks for which a way round standing units is followed to the letter
+_DETOUR: Final = 24  # ticks, beyond the extra that it takes, for which a way round is followed to the letter
 
 
 class Walkers:
@@ -92,7 +92,9 @@ class Walkers:
         self._begin(view, unit, (x, y, half_width, half_height, 0), reach, 0, 0, NOBODY)["hull"] = True
         self._set_route(unit, self._plan(view, unit, around=False))
 
-    def follow(self, view: View, unit: int, waypoints: ArrayLike, tolerance: float = 4.0, speed: float = 0) -> None:
+    def follow(
+        self, view: View, unit: int, waypoints: ArrayLike, tolerance: float = 4.0, speed: float = 0
+    ) -> None:
         """Send a unit along waypoints to the last one, cutting the corners that it can."""
         route = np.asarray(waypoints, np.float64)
         self._begin(view, unit, (route[-1, 0], route[-1, 1], 0, 0, 0), tolerance, 0, speed, NOBODY)
@@ -115,7 +117,7 @@ class Walkers:
         return np.concatenate((self._points[walk["next"] : walk["end"]], [(walk["x"], walk["y"])]))
 
     def step(self, view: View, actions: Table) -> list[tuple[int, int]]:
-        """Move the walkers that have no action yet. Returns (id, ARRIVED | NO_PATH | STUCK) for ended walks."""
+        """Move the walkers that have no action yet. Returns each (id, ARRIVED | NO_PATH | STUCK)."""
         self._grow(view)
         for dead in view.died.tolist():
             self.halt(dead)
@@ -219,12 +221,10 @@ class Walkers:
             self._end(unit, STUCK)
             return
         route = self._plan(view, unit, around=True) if event != LOST else None
+        extra = math.inf if route is None else length(np.concatenate((here, route))) - left
         # Standing units may move or give way, so they are not worth a long way round at the first try.
-        if (
-            route is not None
-            and length(np.concatenate((here, route))) < left + (tries + 1) * 4 * self.navigator.setting.tile
-        ):
-            walk["detour"] = _DETOUR
+        if extra < (tries + 1) * 4 * self.navigator.setting.tile:
+            walk["detour"] = _DETOUR + max(extra, 0) / walk["pace"]
         else:
             route = self._plan(view, unit, around=False)
             if route is not None and not walk["hull"]:  # the goal may have turned out to be obstructed

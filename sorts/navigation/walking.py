@@ -123,27 +123,38 @@ def _has_arrived(objects: Table, row: int, walks: Table, space: Space) -> bool:
         if it["row"] != NOBODY and it["x"] * dx + it["y"] * dy > 0 and not (it["vx"] or it["vy"]):
             other = walks[objects[it["row"]]["id"]]
             # Where the ground is narrow, a party reaches further back than its circle.
-            party = abs(other["x"] - walk["x"]) + abs(other["y"] - walk["y"]) <= walk["reach"] + unit["radius"]
+            party = (
+                abs(other["x"] - walk["x"]) + abs(other["y"] - walk["y"]) <= walk["reach"] + unit["radius"]
+            )
             if not other["walking"] and it["half_width"] == 0 and (party or off <= walk["crowd"]):
                 return True
     return False
 
 
 @kernel
-def _ask_for_room(objects: Table, row: int, dx: float, dy: float, pace: float, walks: Table, space: Space) -> bool:
+def _ask_for_room(
+    objects: Table, row: int, dx: float, dy: float, pace: float, walks: Table, space: Space
+) -> bool:
     """Shove the friends ahead that rank lower, and they pass it on. Returns whether one ranks higher."""
-    rank, outranked = walks[objects[row]["id"]]["rank"], False
+    walk = walks[objects[row]["id"]]
+    rank, target, outranked = walk["rank"], walk["target"] if walk["walking"] else NOBODY, False
     length = math.sqrt(dx * dx + dy * dy) + 1e-9
     dx, dy = dx / length, dy / length
     for n in range(gather(objects, row, pace, space)):
         it = space.near[n]
         if it["row"] == NOBODY or objects[it["row"]]["side"] != OWN or it["half_width"] > 0:
             continue
-        other = walks[objects[it["row"]]["id"]]
+        friend = objects[it["row"]]
+        other = walks[friend["id"]]
         ahead, aside = it["x"] * dx + it["y"] * dy, it["y"] * dx - it["x"] * dy
         if (other["walking"] or other["shoved"]) and other["rank"] <= rank:
             outranked |= other["rank"] < rank
-        elif ahead > 0 and abs(aside) < it["radius"] and objects[it["row"]]["activity"] <= MOVING:
+        elif (
+            ahead > 0
+            and abs(aside) < it["radius"]
+            and friend["activity"] <= MOVING
+            and friend["id"] != target
+        ):
             side = math.copysign(1.0, aside)
             other["shove_x"], other["shove_y"] = 0.7 * dx - side * dy, 0.7 * dy + side * dx
             other["shoved"], other["rank"] = _SHOVE, rank
