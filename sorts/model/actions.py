@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from sorts.model.kernel import Table
+from sorts.model.kernel import Table, blank_table
 
 NOTHING: Final = 0  # carry on
 MOVE: Final = 1  # straight toward (x, y) at `speed` (0 is top speed), until arrival or an obstacle
@@ -42,4 +42,4 @@ REFUSALS: Final = (
 
 
 def no_actions(rows: int) -> Table:
-    return np.zeros(rows, ACTION)
+    return blank_table(rows, ACTION)

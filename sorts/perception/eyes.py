@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sorts.model.kernel import Table
+from sorts.model.kernel import Table, blank_table
 from sorts.model.view import NOBODY, OWN, Setting, View
 from sorts.perception.attention import attend
 from sorts.perception.grouping import Grouping
-from sorts.perception.memory import Memory, blank_table
+from sorts.perception.memory import Memory
 from sorts.perception.proximity import Ints, Longs
 from sorts.perception.summary import GROUP, summarize
 from sorts.perception.vision import FEATURES, SECTORS, Vision

@@ -6,7 +6,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.model.kernel import Table, kernel
+from sorts.model.kernel import Table, blank_table, kernel
 from sorts.model.view import ENEMY, IDLE, MOVING, NEUTRAL, NOBODY, OBJECT, Setting, View
 from sorts.perception.proximity import Ints, Longs
 
@@ -31,11 +31,6 @@ TRACK = np.dtype(
     ],
     align=True,
 )
-
-
-def blank_table(rows: int, record: np.dtype[np.void]) -> Table:
-    """As `np.zeros`, which spends microseconds on visiting every field of the record."""
-    return np.frombuffer(bytearray(rows * record.itemsize), record)
 
 
 class Memory:
