@@ -94,7 +94,7 @@ def test_a_row_that_has_an_action_is_left_alone_and_is_not_stuck(yard):
 @pytest.mark.parametrize("name", ["depot", "patch", "tank"])
 def test_workers_come_within_reach_of_an_object(yard, name):
     wall_with_gap(yard, 2)
-    target = yard.add(name, 400, 100)
+    target = yard.add(name, 400, 100, ENEMY)
     workers = [yard.add("worker", 100, 100 + 8 * n) for n in range(4)]
     for worker in workers:
         yard.walkers.approach(yard.view, worker, target, 2)
