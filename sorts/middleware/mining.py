@@ -13,16 +13,12 @@ from sorts.fsm.harvest import Harvest, Route
 from sorts.middleware.mining_routes import RouteMap
 from sorts.navigation.navigator import length
 
-_HANDOVER: Final = float(
-    os.environ.get("HO", 3)
-)  # ticks for one worker to leave a spot and the next to step in
+_HANDOVER: Final = 3  # ticks for one worker to leave a spot and the next to step in
 _HORIZON: Final = 10  # trips over which a move to a better depot must pay off
 _RATE: Final = 0.25  # the weight of the latest trip in a route's delay
-_MEMORY: Final = float(
-    os.environ.get("MEM", 600)
-)  # ticks in which an unused route's delay halves, so that it gets another try
+_MEMORY: Final = 600  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a spot that a worker could not get to is left alone
-_SLOW = 0.5
+_SLOW: Final = 0.5
 
 
 class MiningCoordinator:
