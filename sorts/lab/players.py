@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from os.path import expanduser
 from pathlib import Path
-from types import ModuleType
 from typing import Protocol
 
 from sorts.agent import Agent
@@ -12,11 +12,14 @@ from sorts.bots import BOTS
 from sorts.engine import ENGINES, create, load
 from sorts.engine.interface import Value
 from sorts.engine.program import Program
-from sorts.errors import UsageError, UserError, suggestion
+from sorts.errors import UsageError, suggestion
 from sorts.events import Listener
 from sorts.files import RULES, read_text
+from sorts.lab.python_players import ExpertaEntrant, PythonBotEntrant, PythonFile, is_strategy
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.link import SchemaLink
+from sorts.middleware.original import DIALECTS, Dialect, OriginalLink, OriginalSide
+from sorts.middleware.original.dialects import supplement
 from sorts.middleware.settings import Settings, read_settings
 from sorts.middleware.side import Side
 from sorts.middleware.tunables import find_tunables
@@ -51,26 +54,28 @@ class RuleEntrant:
 
 
 @dataclass(frozen=True)
+class OriginalEntrant:
+    """Rules written for the original SORTS."""
+
+    name: str
+    program: Program
+    engine: str
+    settings: Settings
+    dialect: Dialect
+
+    def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Agent:
+        engine = create(self.program, self.engine, seed, listener, output)
+        side = OriginalSide(setting, self.settings, self.dialect)
+        dispatcher = Dispatcher(side, listener)
+        return Agent(engine, dispatcher, OriginalLink(engine, dispatcher, side, seed))
+
+
+@dataclass(frozen=True)
 class BotEntrant:
     name: str
 
     def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Player:
         return BOTS[self.name.removeprefix("bot:")](setting, seed)
-
-
-@dataclass(frozen=True)
-class PythonEntrant:
-    name: str
-    source: str
-
-    def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Player:
-        module = sys.modules["sorts_player"] = ModuleType("sorts_player")
-        module.__file__ = self.name
-        exec(compile(self.source, self.name, "exec"), vars(module))
-        if not hasattr(module, "Bot"):
-            raise UserError(f"{self.name}: it defines no class Bot(setting, seed) with a method act(view)")
-        player: Player = module.Bot(setting, seed)
-        return player
 
 
 def bundled_agents() -> dict[str, Path]:
@@ -81,20 +86,53 @@ def bundled_agents() -> dict[str, Path]:
 def load_player(name: str, engine: str = "native", settings: Mapping[str, object] | None = None) -> Entrant:
     if engine not in ENGINES:
         raise UsageError(f"There is no engine {engine!r}. Choose from: {', '.join(ENGINES)}.")
+    settings = settings or {}
+    prefix, _, rest = name.partition(":")
+    if prefix in DIALECTS:
+        return _load_original(name, DIALECTS[prefix], rest, engine, settings)
+    if prefix == "bot" and rest in BOTS:
+        _refuse_settings(name, settings)
+        return BotEntrant(name)
     path = bundled_agents().get(name, Path(name))
     if path.suffix.lower() == ".soar":
-        program = load(path)
-        return RuleEntrant(
-            name, program, engine, *read_settings(settings or {}, find_tunables(program.sources))
-        )
-    is_bot = name.startswith("bot:") and name.removeprefix("bot:") in BOTS
-    if not is_bot and path.suffix.lower() != ".py":
-        known = [*bundled_agents(), *(f"bot:{bot}" for bot in BOTS)]
-        raise UsageError(
-            f"There is no player {name!r}.{suggestion(name, known)} "
-            f"Give a .soar or .py file, or one of: {', '.join(known)}."
-        )
+        program = _load_rules(path)
+        return RuleEntrant(name, program, engine, *read_settings(settings, find_tunables(program.sources)))
+    if path.suffix.lower() == ".py":
+        return _load_python(name, settings)
+    known = [*bundled_agents(), *(f"bot:{bot}" for bot in BOTS)]
+    raise UsageError(
+        f"There is no player {name!r}.{suggestion(name, known)} "
+        f"Give a .soar or .py file, sorts2006:FILE, sorts2008:FILE, or one of: {', '.join(known)}."
+    )
+
+
+def _load_rules(path: Path) -> Program:
+    program = load(path)
+    for warning in program.warnings:
+        print(warning.render(program.sources), file=sys.stderr)
+    return program
+
+
+def _load_original(
+    name: str, dialect: Dialect, file: str, engine: str, settings: Mapping[str, object]
+) -> OriginalEntrant:
+    if not file:
+        raise UsageError(f"Name the rule file too, as in {name.rstrip(':')}:agent.soar.")
+    # The shell leaves a `~` alone after the colon.
+    program = _load_rules(Path(expanduser(file)))
+    supplement(program, load(RULES / "lib" / "original-idling.soar"))
+    return OriginalEntrant(name, program, engine, dialect.settings(read_settings(settings, {})[0]), dialect)
+
+
+def _load_python(name: str, settings: Mapping[str, object]) -> Entrant:
+    file = PythonFile(name, read_text(Path(name)))
+    if is_strategy(file.player_class()):
+        return ExpertaEntrant(name, file, *read_settings(settings, find_tunables({name: file.source})))
+    _refuse_settings(name, settings)
+    return PythonBotEntrant(name, file)
+
+
+def _refuse_settings(name: str, settings: Mapping[str, object]) -> None:
     if settings:
         read_settings(settings, {})
         raise UsageError(f"Settings are for rule agents, and {name} is not one.")
-    return BotEntrant(name) if is_bot else PythonEntrant(name, read_text(path))
