@@ -7,10 +7,12 @@ import typer
 
 from sorts import __version__
 from sorts.cli.play import play
+from sorts.cli.run import run
 from sorts.errors import UserError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(play)
+app.command()(run)
 
 
 def _print_version(wanted: bool) -> None:

@@ -33,6 +33,7 @@ _MAX_FAULTS: Final = 20
 class Cycle:
     def __init__(self, stack: Stack, context: Context, settings: Settings) -> None:
         self.faults: list[str] = []
+        self.stopped = False
         self.firer = Firer(stack.memory, context)
         self._stack = stack
         self._memory = stack.memory
@@ -203,7 +204,8 @@ class Cycle:
             below = stack.push(impasse)
             if candidates:
                 stack.list_items(below, candidates)
-            if below.level > self._max_goal_depth:
+            # Soar limits only no-change impasses. The others get twice the room, so that they too end.
+            if below.level > self._max_goal_depth * (1 if impasse >= STATE_NO_CHANGE else 2):
                 depth = f"the goal stack passed its limit of {self._max_goal_depth} states"
                 self._stop(f"{depth}, in {describe_impasse(below)}")
         if self._memory.reporter is not None:
@@ -234,7 +236,7 @@ class Cycle:
 
     def _stop(self, reason: str) -> None:
         self.faults.append(f"Stopped after {self._context.decisions} decisions: {reason}")
-        self._context.halted = True
+        self._context.halted = self.stopped = True
 
 
 def _elaborates(goal: Goal) -> bool:

@@ -90,7 +90,7 @@ class Firer:
             match = fired[index]
             preference = match.made if match.o_support or match.state == FIRED else None
             while preference is not None:
-                if preference.kind != REJECT or not match.o_support:
+                if preference.kind != REJECT or not _is_spent(preference):
                     memory.prefer(preference)
                 preference = preference.next_made
 
@@ -193,6 +193,13 @@ def _make(
     preference = Preference(match, kind, id, attribute, value, referent)
     preference.next_made = match.made
     match.made = preference
+
+
+def _is_spent(rejection: Preference) -> bool:
+    """A reject acts once, and is gone, if it has o-support in any state that it is a result for."""
+    if rejection.clones is None:
+        return rejection.o_support
+    return any(clone.o_support for clone in rejection.clones)
 
 
 def _touches(production: Production, token: Token, level: int) -> bool:

@@ -61,6 +61,10 @@ class Reasoner(Engine, Protocol):
     def warnings(self) -> list[str]:
         """What went wrong in actions without stopping the agent, such as a division by zero."""
 
+    @property
+    def stopped(self) -> bool:
+        """Whether it was a limit, and not the rules, that halted it."""
+
     def run(self, decisions: int) -> None:
         """Run that many decision cycles, or until the rules halt or interrupt."""
 

@@ -56,6 +56,10 @@ class NativeEngine:
         return self._context.halted
 
     @property
+    def stopped(self) -> bool:
+        return self._cycle.stopped
+
+    @property
     def faults(self) -> list[str]:
         return self._cycle.faults
 

@@ -55,7 +55,7 @@ class SoarEngine:
     def __init__(
         self, program: Program, seed: int, listener: Listener | None, output: Callable[[str], object] | None
     ) -> None:
-        self.halted = False
+        self.halted = self.stopped = False
         self.faults: list[str] = []
         self.warnings: list[str] = []
         self._listener = listener
@@ -64,6 +64,7 @@ class SoarEngine:
         self._printed: list[str] = []
         self._name = f"sorts-{id(self)}"
         self._agent = _kernel().CreateAgent(self._name)
+        self._agent.SetOutputLinkChangeTracking(True)
         self._decisions = 0
         self._objects = {INPUT_LINK: _Object(self._agent.GetInputLink())}
         self._next_node = INPUT_LINK + 1
@@ -197,7 +198,7 @@ class SoarEngine:
             self.faults.append(
                 f"Stopped after {self.decisions} decisions: the goal stack passed its limit: {impasse}."
             )
-            self.halted = True
+            self.halted = self.stopped = True
         if "reached max-elaborations" in printed and not self.faults:
             lines = self.ask("production matches --names").splitlines()
             names = sorted({line.split()[0] for line in lines if line.startswith(" ") and line.strip()})
