@@ -1,7 +1,26 @@
 """Scripted reference opponents. They get the same views and primitive actions as any player."""
 
-from sorts.bots.idle import Idle
-from sorts.bots.mining import Nearest, Spread
-from sorts.model.player import PlayerFactory
+from functools import partial
+from importlib import import_module
 
-BOTS: dict[str, PlayerFactory] = {"idle": Idle, "nearest": Nearest, "spread": Spread}
+from sorts.model.player import Player, PlayerFactory
+from sorts.model.view import Setting
+
+_HOMES = {
+    "idle": "idle",
+    "nearest": "mining",
+    "spread": "mining",
+    "charge": "tanks",
+    "focus": "tanks",
+    "kite": "tanks",
+    "fields": "tanks",
+}
+
+
+def _seat(name: str, setting: Setting, seed: int) -> Player:
+    """A bot's module is imported only when it plays."""
+    factory: PlayerFactory = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name.title())
+    return factory(setting, seed)
+
+
+BOTS: dict[str, PlayerFactory] = {name: partial(_seat, name) for name in _HOMES}
