@@ -24,6 +24,7 @@ class Order:
     arguments: Arguments = field(default_factory=dict)
     receipt: Receipt | None = None
     behave: Callable[[int], Behaviour] | None = None  # makes a member's behaviour, also for those that join
+    hold: Receipt | None = None  # the `hold` or `split` that keeps the group together between orders
     members: set[int] = field(default_factory=set)
     running: set[int] = field(default_factory=set)
     succeeded: int = 0
@@ -31,7 +32,7 @@ class Order:
 
 
 class Orders:
-    """A group holds together under its order, and regroups when that ends, unless `keep_held`."""
+    """A group holds together under its order, and regroups when that ends, unless it has a hold or `keep_held`."""
 
     def __init__(self, hands: Hands, perception: Perception, keep_held: bool) -> None:
         self.hands = hands
@@ -44,6 +45,9 @@ class Orders:
     def give(self, order: Order, units: Sequence[int]) -> None:
         """Make the units one held group under this order, taking them from any other."""
         group = self.perception.hold(units)
+        if (earlier := self.by_group.get(group)) and earlier.hold:
+            order.hold, earlier.hold = earlier.hold, None
+            order.role = earlier.role if order.role == "none" else order.role
         self._withdraw(units, keeping=group)
         order.group = group
         self.by_group[group] = order
@@ -56,14 +60,22 @@ class Orders:
         order.members.update(units)
         self.by_unit.update(dict.fromkeys(units, order))
         self.version += 1
+        _answer(order, order.hold, "running")
         if order.behave is not None:
             # All are listed first, because the first to start may fail at once.
             order.running.update(units)
-            self._announce(order, "running")
+            _answer(order, order.receipt, "running")
             for unit in units:
                 behaviour = order.behave(unit)
                 behaviour.report = self._report
                 self.hands.start(behaviour)
+
+    def hold(self, order: Order, receipt: Receipt) -> None:
+        """Keep the order's group together, through later orders too, and report on it to this receipt."""
+        _answer(order, order.hold, "cancelled")
+        order.hold = receipt
+        self.version += 1
+        _answer(order, receipt, "running")
 
     def stop(self, units: Sequence[int]) -> None:
         self._withdraw(units)
@@ -79,13 +91,13 @@ class Orders:
             self._withdraw(sorted(order.members))
 
     def mourn(self, dead: Iterable[int]) -> None:
-        self._withdraw([unit for unit in dead if unit in self.by_unit])
+        self._withdraw([unit for unit in dead if unit in self.by_unit], died=True)
 
     def jobs(self) -> list[Build | Train]:
         """The behaviours that are making something."""
         return [job for job in self.hands.behaviours.values() if isinstance(job, Build | Train)]
 
-    def _withdraw(self, units: Sequence[int], keeping: int | None = None) -> None:
+    def _withdraw(self, units: Sequence[int], keeping: int | None = None, died: bool = False) -> None:
         """Take units out of their orders. A group that is left empty is released, unless it is `keeping`."""
         touched: dict[Order, None] = {}
         for unit in units:
@@ -97,12 +109,15 @@ class Orders:
                     self.hands.cancel(unit)
         for order in touched:
             self.version += 1
-            if not order.members:
+            if order.members:
+                _answer(order, order.hold, "running")
+            else:
+                _answer(order, order.hold, *(("failed", "destroyed") if died else ("cancelled",)))
                 del self.by_group[order.group]
                 if order.group != keeping:
                     self.perception.release(order.group)
             if order.running:
-                self._announce(order, "running")
+                _answer(order, order.receipt, "running")
             elif order.receipt is not None:
                 self._end(order, cancelled=not order.members)
 
@@ -121,16 +136,19 @@ class Orders:
         # Losses do not spoil an order that the survivors finish.
         troubles = [(count, reason) for reason, count in order.failures.items() if reason != "destroyed"]
         if cancelled:
-            self._announce(order, "cancelled")
+            _answer(order, order.receipt, "cancelled")
         elif order.succeeded > sum(count for count, _ in troubles):
-            self._announce(order, "complete")
+            _answer(order, order.receipt, "complete")
         else:
-            self._announce(order, "failed", max(troubles)[1] if troubles else "destroyed")
+            _answer(order, order.receipt, "failed", max(troubles)[1] if troubles else "destroyed")
         order.receipt = order.behave = None
         if not self.keep_held:
-            self._withdraw(sorted(order.members))
+            order.name = "none"
+            if order.hold is None:
+                self._withdraw(sorted(order.members))
 
-    def _announce(self, order: Order, status: str, reason: str | None = None) -> None:
-        if order.receipt is not None:
-            order.receipt.results.update(acting=order.group, members=len(order.members))
-            order.receipt.settle(status, reason)
+
+def _answer(order: Order, receipt: Receipt | None, status: str, reason: str | None = None) -> None:
+    if receipt is not None:
+        receipt.results.update(acting=order.group, members=len(order.members))
+        receipt.settle(status, reason)

@@ -29,6 +29,7 @@ class StatusPercepts:
         self._census = {
             number: engine.add(INPUT_LINK, "census") for number, kind in enumerate(types) if kind.hp
         }
+        self._makers = {product: kind.name for kind in types for product in kind.makes}
         self._costs = sorted({kind.cost for kind in types})
         self._buildings = [number for number, kind in enumerate(types) if kind.building and kind.hp]
         self._counts = np.zeros((2, len(types)), np.int64)
@@ -93,7 +94,7 @@ class StatusPercepts:
             kind, own = types[number], finished[number]
             available = all(finished[types.numbers[name]] for name in kind.needs)
             values = (
-                *(kind.name, _kind(kind), kind.cost, round(kind.range)),
+                *(kind.name, _kind(kind), self._makers.get(kind.name), kind.cost, round(kind.range)),
                 *(own, own - busy[number], coming[number], own + coming[number], census[ENEMY][number]),
                 *(YES_NO[kind.cost <= spendable], YES_NO[available]),
             )

@@ -113,16 +113,17 @@ def release(side: Side, receipt: Receipt, arguments: Arguments) -> None:
 
 
 def hold(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    _done(receipt, _held(side, arguments["group"], "group"), arguments)
-    side.orders.version += 1
+    order = _held(side, arguments["group"], "group")
+    order.role = arguments["role"]
+    side.orders.hold(order, receipt)
 
 
 def split(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     units = own_members(side, arguments["group"])
     place = middle(units) if arguments["x"] is None else point(side, arguments)
-    order = Order("none", -1, "none")
+    order = Order("none", -1, arguments["role"])
     side.orders.give(order, _nearest(units, place, arguments["count"])["id"].tolist())
-    _done(receipt, order, arguments)
+    side.orders.hold(order, receipt)
 
 
 def join(side: Side, receipt: Receipt, arguments: Arguments) -> None:
@@ -136,7 +137,8 @@ def join(side: Side, receipt: Receipt, arguments: Arguments) -> None:
             raise RefusedError("unable")
     order = _held(side, arguments["into"], "into")
     side.orders.add(order, units["id"].tolist())
-    _done(receipt, order, {"role": order.role})
+    receipt.results.update(acting=order.group, members=len(order.members))
+    receipt.settle("complete")
 
 
 # What a unit needs to take up an order that is already running.
@@ -153,12 +155,6 @@ def _held(side: Side, group: int, parameter: str) -> Order:
     if group not in side.orders.by_group:
         side.orders.give(Order("none", group, "none"), units["id"].tolist())
     return side.orders.by_group[group]
-
-
-def _done(receipt: Receipt, order: Order, arguments: Arguments) -> None:
-    order.role = arguments["role"]
-    receipt.results.update(acting=order.group, members=len(order.members))
-    receipt.settle("complete")
 
 
 def _give(

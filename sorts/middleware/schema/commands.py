@@ -163,7 +163,8 @@ _OTHERS = (
     CommandType(
         "hold",
         "order",
-        "Freeze the group's membership until it is stopped or released.",
+        "Keep the group together through all its orders. It is `running` until the group is stopped, "
+        "released, joined to another or destroyed.",
         (_GROUP, _ROLE),
         _ACTING,
     ),
@@ -176,7 +177,7 @@ _OTHERS = (
     CommandType(
         "split",
         "order",
-        "Make some members a held group of their own, with no order.",
+        "Make some members a group of their own, with no order, and `hold` it.",
         (
             _GROUP,
             Attribute("count", "integer", "How many", required=True, least=1),

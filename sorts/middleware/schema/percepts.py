@@ -138,6 +138,7 @@ CENSUS = Percept(
     (
         Attribute("type", "unit-type", "The type's name"),
         choice("kind", KINDS, "What it is for"),
+        Attribute("maker", "unit-type", "The type that builds or trains it. Absent if none does"),
         integer("cost", "In minerals"),
         points("range", "Its weapon's range"),
         integer("own", "How many finished ones this player has"),
