@@ -4,7 +4,8 @@ from typing import Final, final
 
 from sorts.engine.functions import DEEP_COPY, Context
 from sorts.engine.memory import Memory
-from sorts.engine.network import NOWHERE, Effect, Expression, Production
+from sorts.engine.network import Effect, Expression, Production
+from sorts.engine.planning import NOWHERE
 from sorts.engine.records import (
     FIRED,
     PENDING,

@@ -2,22 +2,8 @@
 
 from typing import Final, final
 
-from sorts.engine.network import (
-    AT_MOST,
-    EQUAL,
-    GREATER,
-    IS_STATE,
-    LESS,
-    NOWHERE,
-    ONE_OF,
-    SAME_TYPE,
-    UNEQUAL,
-    Check,
-    Gate,
-    Join,
-    Node,
-    Production,
-)
+from sorts.engine.network import Check, Gate, Join, Node, Production
+from sorts.engine.planning import AT_MOST, EQUAL, GREATER, IS_STATE, LESS, NOWHERE, ONE_OF, SAME_TYPE, UNEQUAL
 from sorts.engine.records import (
     FIRED,
     GONE,

@@ -5,7 +5,8 @@ from typing import Final, final
 from sorts.engine.dependency import note_dependencies, release
 from sorts.engine.links import Links, is_held
 from sorts.engine.matcher import Matcher
-from sorts.engine.network import OBJECTS, Network
+from sorts.engine.network import Network
+from sorts.engine.planning import OBJECTS
 from sorts.engine.records import NO_IMPASSE, Goal, Identifier, Preference, Slot, Wme
 from sorts.engine.reporter import Reporter
 from sorts.engine.symbols import ACCEPTABLE, OPERATOR, REJECT, REQUIRE, LimitError, key, same
@@ -42,11 +43,15 @@ class Memory:
 
     def give(self, id: Identifier, attribute: object, value: object) -> Wme:
         """Adds a fact that needs no preference: an input, or one that the architecture keeps."""
+        wme = self.mention(id, attribute, value)
+        self._link(wme)
+        return wme
+
+    def mention(self, id: Identifier, attribute: object, value: object) -> Wme:
+        """Gives a fact that does not keep its value in memory."""
         wme = Wme(id, attribute, value, id.slot(attribute), True)
         wme.slot.insert(wme)
-        if id.level:
-            self._link(wme)
-        self.show(wme)
+        self._show(wme)
         return wme
 
     def take(self, wme: Wme, cause: str) -> None:
@@ -64,8 +69,7 @@ class Memory:
         self.matcher.add(wme)
         return wme
 
-    def show(self, wme: Wme) -> None:
-        """Makes an entry a fact."""
+    def _show(self, wme: Wme) -> None:
         wme.present = True
         self._tag += 1
         wme.tag = self._tag
@@ -78,7 +82,7 @@ class Memory:
         if self.reporter is not None and id.level:
             self.reporter.added(wme)
         if self._lists_objects and id.listing is None and id.level:
-            id.listing = self.give(self.matcher.root, OBJECTS, id)
+            id.listing = self.mention(self.matcher.root, OBJECTS, id)
         self.matcher.add(wme)
 
     def _hide(self, wme: Wme, cause: str) -> None:
@@ -221,7 +225,7 @@ class Memory:
         operator.support = proposal.support
         goal.selected.insert(operator)
         goal.operator = operator
-        self.show(operator)
+        self._show(operator)
 
     def deselect(self, goal: Goal, cause: str) -> None:
         operator = goal.operator
@@ -242,7 +246,7 @@ class Memory:
         if support is not None:
             wme.support = support
             if not wme.present:
-                self.show(wme)
+                self._show(wme)
         elif wme.present:
             self._hide(wme, "rejected" if wme.rejects else wme.cause)
             self._renew(wme)

@@ -1,42 +1,13 @@
-"""Rules compiled into one tree of joins, in which rules that begin alike share their first steps.
+"""Rules compiled into one tree of joins. It holds no matches, so engines share it."""
 
-The tree holds no matches, so engines share it. A partial match is a chain of tokens, one for each step. A
-*place* says where in that chain a variable's value is: twice the number of steps back, plus 1 for an attribute.
-"""
-
-from typing import Final, NamedTuple, final
+from typing import Final, final
 
 from sorts.engine.functions import FUNCTIONS, Function
-from sorts.engine.ordering import flattened, multi_valued, ordered
-from sorts.engine.symbols import ACCEPTABLE, BINARY, PROPOSED, UNARY, key, symbol
-from sorts.engine.syntax import Action, Call, Choices, Condition, Negation, Rule, Term, Variable, terms
+from sorts.engine.ordering import multi_valued
+from sorts.engine.planning import NOWHERE, Negated, Plan, Step
+from sorts.engine.symbols import ACCEPTABLE, BINARY, UNARY, symbol
+from sorts.engine.syntax import Action, Call, Rule, Term, Variable, terms
 
-# Every rule starts from a hidden root, whose attributes list the states and, if need be, all objects.
-STATES: Final = "state"
-OBJECTS: Final = "object"
-
-EQUAL: Final = 0
-UNEQUAL: Final = 1
-SAME_TYPE: Final = 2
-ONE_OF: Final = 3
-IS_STATE: Final = 4
-LESS: Final = 5
-AT_MOST: Final = 6
-GREATER: Final = 7
-AT_LEAST: Final = 8
-_RELATIONS: Final = {
-    "=": EQUAL,
-    "<>": UNEQUAL,
-    "<=>": SAME_TYPE,
-    "<<": ONE_OF,
-    "state": IS_STATE,
-    "<": LESS,
-    "<=": AT_MOST,
-    ">": GREATER,
-    ">=": AT_LEAST,
-}
-
-NOWHERE: Final = -1
 # With more attributes than this to wait for, watching the whole object is cheaper than waiting in each slot.
 _WIDE: Final = 8
 
@@ -132,107 +103,17 @@ class Production:
         self.proposers = sorted({effect.id.place for effect in proposals} - {NOWHERE})
 
 
-class _Step(NamedTuple):
-    """A join, in terms that are equal for rules that can share it."""
-
-    owner: int
-    attribute: object  # a key, or None for any
-    value: object  # likewise
-    checks: tuple[tuple[int, int, int, object], ...]
-
-
-class _Negated(NamedTuple):
-    steps: "tuple[_Step | _Negated, ...]"
-    owners: tuple[int, ...]
-
-
-class _Plan:
-    """The steps for a list of conditions. Until they are used, places count from the root."""
-
-    def __init__(self, places: dict[Variable, int], depth: int) -> None:
-        self.places = places
-        self.depth = depth
-        self.steps: list[_Step | _Negated] = []
-        self.lists_objects = False
-        self._waiting: list[tuple[int, str, object]] = []  # tests whose referent has no value yet
-
-    def back(self, place: int) -> int:
-        return 2 * (self.depth - place // 2) + place % 2
-
-    def add(self, conditions: tuple[Condition | Negation, ...], sets: set[object]) -> None:
-        for condition in ordered(conditions, set(self.places), sets):
-            if isinstance(condition, Condition):
-                self._positive(condition)
-                continue
-            inner = _Plan(dict(self.places), self.depth + 1)
-            inner.add(condition.conditions, sets)
-            self.lists_objects |= inner.lists_objects
-            looked_at = [c.id.equals for c in flattened(condition.conditions)]
-            owners = {
-                self.back(self.places[v]) for v in looked_at if isinstance(v, Variable) and v in self.places
-            }
-            self.steps.append(_Negated(tuple(inner.steps), tuple(sorted(owners))))
-            self.depth += 1
-
-    def _positive(self, condition: Condition) -> None:
-        variable = condition.id.equals
-        assert isinstance(variable, Variable)
-        if variable not in self.places:
-            self.lists_objects |= not condition.state
-            self.steps.append(_Step(self.back(0), STATES if condition.state else OBJECTS, None, ()))
-            self.depth += 1
-            self.places[variable] = 2 * self.depth
-        elif condition.state:
-            self._waiting.append((self.places[variable], "state", 0))
-        owner = self.back(self.places[variable])
-        self.depth += 1
-        here = 2 * self.depth
-        attribute = self._equate(condition.attribute.equals, here + 1)
-        value = self._equate(condition.value.equals, here)
-        if condition.acceptable:
-            if attribute is not None and attribute != "operator":
-                self._waiting.append((here + 1, "=", condition.attribute.equals))
-            attribute = PROPOSED
-        fields = (
-            (condition.id, self.places[variable]),
-            (condition.attribute, here + 1),
-            (condition.value, here),
-        )
-        self._waiting += [
-            (place, test.relation, test.referent) for field, place in fields for test in field.tests
-        ]
-        ready = [
-            test for test in self._waiting if not isinstance(test[2], Variable) or test[2] in self.places
-        ]
-        self._waiting = [test for test in self._waiting if test not in ready]
-        self.steps.append(_Step(owner, attribute, value, tuple(self._check(*test) for test in ready)))
-
-    def _equate(self, equals: object, place: int) -> object:
-        """The key that the join can look up, if the field is a constant."""
-        if not isinstance(equals, Variable):
-            return key(symbol(equals))
-        if self.places.setdefault(equals, place) != place:
-            self._waiting.append((place, "=", equals))
-        return None
-
-    def _check(self, subject: int, relation: str, referent: object) -> tuple[int, int, int, object]:
-        if isinstance(referent, Variable):
-            return self.back(subject), _RELATIONS[relation], self.back(self.places[referent]), None
-        constant = frozenset(map(key, referent.values)) if isinstance(referent, Choices) else key(referent)
-        return self.back(subject), _RELATIONS[relation], NOWHERE, constant
-
-
 @final
 class Network:
     def __init__(self, rules: list[Rule], multi_attributes: dict[str, int]) -> None:
         self.top = Node([])
         self.lists_objects = False
         self.constants: set[object] = set()
-        self._children: dict[tuple[Node, _Step | _Negated], Node] = {}
+        self._children: dict[tuple[Node, Step | Negated], Node] = {}
         self._joins: dict[tuple[Node, int], dict[object, Join]] = {}
         sets = multi_valued(rules, multi_attributes)
         for number, rule in enumerate(rules):
-            plan = _Plan({}, 0)
+            plan = Plan({}, 0)
             plan.add(rule.conditions, sets)
             self.lists_objects |= plan.lists_objects
             self._follow(self.top, tuple(plan.steps)).productions.append(_production(rule, number, plan))
@@ -242,21 +123,21 @@ class Network:
         self._children.clear()
         self._joins.clear()
 
-    def _follow(self, node: Node, steps: "tuple[_Step | _Negated, ...]") -> Node:
+    def _follow(self, node: Node, steps: "tuple[Step | Negated, ...]") -> Node:
         for step in steps:
             if (node, step) not in self._children:
-                child = self._gate(node, step) if isinstance(step, _Negated) else self._join(node, step)
+                child = self._gate(node, step) if isinstance(step, Negated) else self._join(node, step)
                 self._children[node, step] = child
             node = self._children[node, step]
         return node
 
-    def _gate(self, node: Node, step: _Negated) -> Node:
+    def _gate(self, node: Node, step: Negated) -> Node:
         gate = Gate(list(step.owners))
         self._follow(gate.inside, step.steps).blocks = len(step.steps)
         node.gates.append(gate)
         return gate.after
 
-    def _join(self, node: Node, step: _Step) -> Node:
+    def _join(self, node: Node, step: Step) -> Node:
         child = Node(
             [Check(s, r, p, symbol(c[0] if isinstance(c, tuple) else c)) for s, r, p, c in step.checks]
         )
@@ -282,7 +163,7 @@ def _attach(node: Node, owner: int, joins: dict[object, Join]) -> None:
     node.watches.append(watch)
 
 
-def _production(rule: Rule, number: int, plan: _Plan) -> Production:
+def _production(rule: Rule, number: int, plan: Plan) -> Production:
     new: dict[Variable, int] = {}
     effects = []
     for action in rule.actions:
@@ -299,7 +180,7 @@ def _production(rule: Rule, number: int, plan: _Plan) -> Production:
     return Production(rule, number, effects, len(new))
 
 
-def _expression(term: Term, plan: _Plan, new: dict[Variable, int]) -> Expression:
+def _expression(term: Term, plan: Plan, new: dict[Variable, int]) -> Expression:
     if isinstance(term, Call):
         call = Expression(None, NOWHERE, NOWHERE)
         call.function = FUNCTIONS[term.name]

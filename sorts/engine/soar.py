@@ -28,6 +28,8 @@ except ImportError:
 
 MAX_WARNINGS = 20
 
+# Decisions between looks at the kernel's output and depth, and at Ctrl-C.
+_SLICE = 1000
 _STACK_LINE = re.compile(r"(==>S|O): (\S+)(?: \((.*)\))?")
 
 
@@ -65,7 +67,8 @@ class SoarEngine:
         self._name = f"sorts-{id(self)}"
         self._agent = _kernel().CreateAgent(self._name)
         self._agent.SetOutputLinkChangeTracking(True)
-        self._decisions = 0
+        self._decisions = self._unchecked = 0
+        self._max_goal_depth = program.settings.max_goal_depth
         self._objects = {INPUT_LINK: _Object(self._agent.GetInputLink())}
         self._next_node = INPUT_LINK + 1
         self._commands: dict[int, int] = {}  # the node of each command on the link, by its time tag
@@ -162,25 +165,37 @@ class SoarEngine:
     def decide(self) -> list[Command]:
         if self.halted:
             return []
-        self._agent.RunSelf(1)
-        while (self._printed or self._written) and self._take_notes() and self._is_midway():
-            self._agent.RunSelf(1)
-        if self._listener is not None:
-            self._listener("decision", self._decision())
+        while self._advance(1) and self._is_midway():
+            pass
         return self._new_commands() if self._agent.GetNumberOutputLinkChanges() and not self.halted else []
 
     def run(self, decisions: int) -> None:
-        # In slices, so that output appears, and Ctrl-C is heard, while the agent runs.
-        size = 1 if self._listener is not None else 10_000
+        size = 1 if self._listener is not None else _SLICE
         for done in range(0, decisions, size):
-            if self.halted:
+            if self.halted or self._advance(min(size, decisions - done)):
                 return
-            self._agent.RunSelf(min(size, decisions - done))
-            interrupted = self._take_notes()
-            if self._listener is not None:
-                self._listener("decision", self._decision())
-            if interrupted:
-                return
+
+    def _advance(self, decisions: int) -> bool:
+        """True if the rules interrupted the run."""
+        self._agent.RunSelf(decisions)
+        interrupted = bool(self._printed or self._written) and self._take_notes()
+        if self._listener is not None:
+            self._listener("decision", self._decision())
+        self._unchecked += decisions
+        if self._unchecked >= _SLICE and not self.halted:
+            self._unchecked = 0
+            # The kernel limits only no-change impasses.
+            if 2 * self._max_goal_depth < self._decision()["depth"]:
+                self._stop_at_depth()
+        return interrupted
+
+    def _stop_at_depth(self) -> None:
+        impasse = self._decision()["stack"][-1]["impasse"]
+        limit = f"its limit of {self._max_goal_depth} states"
+        self.faults.append(
+            f"Stopped after {self.decisions} decisions: the goal stack passed {limit}, in a {impasse} impasse."
+        )
+        self.halted = self.stopped = True
 
     def _is_midway(self) -> bool:
         return not self.halted and self._agent.GetCurrentPhase() != sml.sml_INPUT_PHASE
@@ -194,11 +209,7 @@ class SoarEngine:
         printed = "".join(self._printed)
         self._printed.clear()
         if "Goal stack depth exceeded" in printed:
-            impasse = self._decision()["impasse"]
-            self.faults.append(
-                f"Stopped after {self.decisions} decisions: the goal stack passed its limit: {impasse}."
-            )
-            self.halted = self.stopped = True
+            self._stop_at_depth()
         if "reached max-elaborations" in printed and not self.faults:
             lines = self.ask("production matches --names").splitlines()
             names = sorted({line.split()[0] for line in lines if line.startswith(" ") and line.strip()})

@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from sorts.engine.memory import Memory
-from sorts.engine.network import STATES
+from sorts.engine.planning import STATES
 from sorts.engine.records import (
     CONFLICT,
     CONSTRAINT_FAILURE,
@@ -65,7 +65,7 @@ class Stack:
         semantic = self.attach(state, "smem", "L")
         self.attach(semantic, "command", "C")
         self.attach(semantic, "result", "R")
-        memory.give(memory.matcher.root, STATES, state)
+        memory.mention(memory.matcher.root, STATES, state)
 
     def attach(self, owner: Identifier, attribute: str, letter: str) -> Identifier:
         id = self.memory.identifier(ord(letter), owner.level)
@@ -140,7 +140,7 @@ class Stack:
         for count in _given(state, counter):
             memory.take(count, "impasse changed")
         for candidate in candidates:
-            item = listed.pop(key(candidate.value), None) or memory.give(state, attribute, candidate.value)
+            item = listed.pop(key(candidate.value), None) or memory.mention(state, attribute, candidate.value)
             # Backtracing passes through an item to the proposal, as if a rule had copied it.
             copy = Match(None, None, goal, False)
             copy.tested = [
