@@ -1,4 +1,4 @@
-"""A game's events as lines for a person: the agent's tasks, its operators, and what became of its commands."""
+"""A game's events as lines for a person: tasks, operators, and what became of each command."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,13 +10,12 @@ _IDLING = ("wait", "yield")
 
 
 class GameTrace:
-    """A `Listener`. A task is named only when something happens in it, and repeats are folded."""
+    """A `Listener`. Waiting is left out, and repeats are folded."""
 
     def __init__(self, show: Callable[[str], object]) -> None:
         self._show = show
         self._tick = 0
         self._statuses: dict[int, str] = {}
-        self._path: list[str] = []
         self._last = ""
         self._repeats = 0
 
@@ -34,16 +33,11 @@ class GameTrace:
         self._repeats = 0
 
     def _decision(self, event: dict[str, Any]) -> None:
-        del self._path[event["depth"] - 1 :]
         name = event["winner_name"]
-        if name is not None:
-            self._path += [""] * (event["depth"] - 1 - len(self._path)) + [str(name)]
-            if name not in _IDLING:
-                self._line(" > ".join(step for step in self._path if step))
-        elif event["impasse"] != "no-change":
+        if name is not None and name not in _IDLING:
+            self._line(" > ".join(str(state["operator_name"]) for state in event["stack"] if state["operator"]))
+        elif name is None and event["impasse"] and "no-change" not in event["impasse"]:
             self._line(f"{event['impasse']} impasse among {len(event['candidates'])} operators")
-        if name is None:
-            self._path = [str(state.get("operator_name") or "") for state in event["stack"]]
 
     def _command(self, event: dict[str, Any]) -> None:
         name, status = event["name"], event["status"]
