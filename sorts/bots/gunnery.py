@@ -15,6 +15,8 @@ NEAREST: Final = 0
 WEAKEST: Final = 1
 THRIFTY: Final = 2  # as many kills as possible, and no shot at the doomed
 
+_LESSER: Final = 1e6  # added to the rank of a target that is no soldier
+
 SOLDIER = np.dtype(
     [
         ("gap", "f8"),  # to `foe`
@@ -70,13 +72,16 @@ def shoot(objects: Table, types: Table, soldiers: Table, foes: Table, policy: in
             unit = objects[soldier["row"]]
             kind, best, chosen = types[unit["type"]], math.inf, NOBODY
             mean = (kind["min_damage"] + kind["max_damage"]) / 2
+            if policy != NEAREST and types[objects[soldier["foe"]]["type"]]["soldier"]:
+                if soldier["gap"] < kind["range"] + kind["speed"] * kind["cooldown"]:
+                    best = _LESSER  # the shot is kept for a soldier who could come before the next is ready
             for n in range(len(foes)):
                 foe, other = foes[n], objects[foes[n]["row"]]
                 rank, its = gap(unit, other), types[other["type"]]
                 if rank > kind["range"]:
                     continue
                 if policy != NEAREST:
-                    rank = foe["hp"] / (its["damage_rate"] + 1e-3) + (0 if its["soldier"] else 1e4)
+                    rank = foe["hp"] / (its["damage_rate"] + 1e-2) + (0 if its["soldier"] else _LESSER)
                 if policy == THRIFTY and foe["exposure"] < foe["hp"]:
                     rank *= 2
                 foe["exposure"] -= mean
