@@ -1,7 +1,10 @@
 """Put up a building: walking -> saving -> ordering -> building."""
 
+import math
+
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
 from sorts.fsm.hands import Hands, Point
+from sorts.fsm.move import Move
 from sorts.fsm.train import RETRY
 from sorts.model.actions import BUILD
 from sorts.model.view import AWAY, OWN
@@ -45,6 +48,7 @@ class Build(Behaviour):
             case "ordering", Event.REFUSED:
                 if self.refusal == "blocked-site" and hands.view.tick < self.arrival + SITE_PATIENCE:
                     self.state = "waiting"
+                    self._shoo()
                     hands.wake_in(self, RETRY)
                 else:
                     self.fail(self.refusal)
@@ -76,6 +80,21 @@ class Build(Behaviour):
             hands.wake_in(self, RETRY)
         else:
             self.fail("too-few-minerals")
+
+    def _shoo(self) -> None:
+        """Send idle friends off the site, by the nearest side."""
+        hands, (x, y) = self.hands, self.site
+        building, objects = hands.setting.types[self.product], hands.view.objects
+        mobile = objects[(objects["side"] == OWN) & (hands.setting.types.table["speed"][objects["type"]] > 0)]
+        for friend in mobile:
+            unit, dx, dy, radius = int(friend["id"]), friend["x"] - x, friend["y"] - y, friend["radius"]
+            across, down = building.width / 2 + radius - abs(dx), building.height / 2 + radius - abs(dy)
+            if min(across, down) > -1 and unit not in hands.behaviours:
+                step_x = math.copysign(across + 3 * radius, dx) if across < down else 0
+                step_y = math.copysign(down + 3 * radius, dy) if across >= down else 0
+                hands.start(
+                    Move(hands, unit, (float(x + dx + step_x), float(y + dy + step_y)), float(radius))
+                )
 
     def _stands(self) -> bool:
         objects, (x, y) = self.hands.view.objects, self.site

@@ -91,7 +91,7 @@ def observe(
         body, name = bodies[number], names[ID_OF, number]
         was_seen = name != NOBODY and names[ROW, name] != NOBODY
         if body["activity"] == AWAY:
-            seen = body["owner"] == player or onlooker
+            seen = body["alive"] > 0 and (body["owner"] == player or onlooker)
         else:
             seen = body["alive"] > 0 and (not fog or _lit(body, world["tile"], visible))
         if name == NOBODY and (seen or onlooker):
