@@ -1,12 +1,11 @@
-"""Gather the tanks into one army, destroy the enemy's tanks, and then its buildings.
+"""Draw the tanks together, and then send each idle group at the nearest enemy.
 
 sorts play tanks --agent rules/examples/experta_tanks.py
 """
 
-from experta import MATCH, NOT, TEST, Fact, KnowledgeEngine, P, Rule
+from experta import AS, GE, MATCH, NOT, Fact, KnowledgeEngine, P, Rule
 
-# @tunable lines work here as they do in Soar files, and arrive in Fact("tunable").
-#@tunable muster-ticks 160 0..1000 How long the tanks gather before they set out
+MUSTER_TICKS = 160
 
 
 def army(**tests):
@@ -27,13 +26,7 @@ class Tanks(KnowledgeEngine):
     def muster(self, group, x, y):
         self.declare(Fact(command="attack-move", group=group, x=x, y=y, tolerance=48))
 
-    @Rule(
-        "phase" << Fact("phase", "muster"),
-        Fact("tunable", muster_ticks=MATCH.ticks),
-        Fact("game", tick=MATCH.now),
-        TEST(lambda now, ticks: now >= ticks),
-        salience=8,
-    )
+    @Rule(AS.phase << Fact("phase", "muster"), Fact("game", tick=GE(MUSTER_TICKS)), salience=8)
     def set_out(self, phase):
         self.retract(phase)
 

@@ -1,6 +1,7 @@
 """`groups.group`: the attended groups, in the original's terms."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, Final
 
@@ -35,6 +36,7 @@ class Handle:
     group: int
     node: int
     heading: int = 0
+    stale: bool = False
     figures: tuple[Any, ...] = ()
     progress: tuple[Value, ...] = ()
 
@@ -56,7 +58,7 @@ class Groups:
         self._landmarks: tuple[object, ...] = ()
         self._table: object = None
 
-    def write(self, waiting: "dict[Order, Any]") -> None:
+    def write(self, waiting: Container[Order]) -> None:
         """`waiting` has the orders that have yet to start, which rules see as running."""
         side, write = self._side, self._engine.write
         table, landmarks = side.perception.attended, (side.vision.focus, self.query)
@@ -69,6 +71,8 @@ class Groups:
             self.drop(group)
         for row in rows:
             handle = self._by_group.get(row[0]) or self._admit(row[0], row[_SIDE] == OWN)
+            if handle.stale:
+                self._wipe(handle)
             if moved or row != handle.figures:
                 handle.figures = row
                 write(handle.node, self._figure_names, self._figures(handle, row))
@@ -92,10 +96,14 @@ class Groups:
 
     def renew(self, handle: Handle) -> None:
         """Have values written afresh, so an operator ends even if its order left them as they were."""
+        handle.stale, self._table = True, None
+
+    def _wipe(self, handle: Handle) -> None:
         early = self._side.dialect.early
         names = self._figure_names + self._progress_names if early else self._counter_names
         self._engine.write(handle.node, names, [None] * len(names))
         handle.figures = handle.progress = ()
+        handle.stale = False
 
     def _admit(self, group: int, own: bool) -> Handle:
         handle = Handle(self._next_id, group, self._engine.add(self._parent, "group"))

@@ -12,7 +12,7 @@ from sorts.middleware.original.groups import Groups, Handle
 from sorts.middleware.original.requests import Request, obey
 from sorts.middleware.original.side import OriginalSide
 from sorts.middleware.receipt import RefusedError
-from sorts.model.view import OWN
+from sorts.model.view import OWN, UNFINISHED
 
 LASTING: Final = ("move", "move-mark", "attack", "mine", "build", "train")
 ENDING: Final = ("stop", "free")
@@ -94,6 +94,9 @@ class UnitCommands:
         if not all(len(side.perception.members(group)) for group in named):
             self._dispatcher.refusals["group-gone"] += 1
             return "error"
+        if self._dispatcher.commands_left <= 0:  # only where the user has set a limit
+            self._dispatcher.refusals["rate-limit"] += 1
+            return "error"
         if not set(named) <= set(side.perception.attended["id"].tolist()):
             # They were attended when the command was read, which is all that the original asked.
             side.vision.attended_groups = NO_LIMIT
@@ -121,7 +124,8 @@ class UnitCommands:
         if name == "attack":
             parameters["target"] = [handle.group for handle in queued.others]
         elif name == "train":  # each building makes that many
-            parameters["count"] = min(parameters["count"] * len(units), NO_LIMIT)
+            makers = max(self._makers(units, parameters["type"]), 1)
+            parameters |= {key: min(parameters[key] * makers, NO_LIMIT) for key in ("count", "from_reserve")}
         receipt = obey(self._dispatcher, request, name, **parameters)
         if receipt.status != "refused":
             order = orders.by_group[int(receipt.results["acting"])]
@@ -129,7 +133,7 @@ class UnitCommands:
             self._enrol(order, unable)
             order.failures["unable"] += len(unable)
             self._groups.follow(actor, order.group)
-        elif receipt.reason != "rate-limit":
+        else:
             order = Order("none", actor.group, name)
             orders.give(order, units)
             if receipt.reason == "busy" and name != "attack":
@@ -153,7 +157,7 @@ class UnitCommands:
             return
         was_sticky = host.group in orders.by_group
         if obey(self._dispatcher, request, "hold", group=host.group, role=command).status == "refused":
-            return
+            return  # it is not the player's own
         order = orders.by_group[host.group]
         if earlier := orders.by_group.get(actor.group):
             order.running |= earlier.running
@@ -170,6 +174,13 @@ class UnitCommands:
             self._side.orders.add(order, units)
             order.behave = behave
             self._side.look_again(vision_changed=False)
+
+    def _makers(self, units: list[int], product: str) -> int:
+        view, types = self._side.hands.view, self._side.setting.types
+        members = view.objects[view.rows[units]]
+        return sum(
+            product in types[kind].makes for kind in members["type"][members["activity"] != UNFINISHED]
+        )
 
     def _is_ready(self, order: Order) -> bool:
         groups = self._side.perception.groups
