@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sorts.lab.matches.match import match as match
     from sorts.lab.single import play as play
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that each part costs nothing to those who use another.
-_FUNCTIONS = {"play": "sorts.lab.single"}
+_FUNCTIONS = {"play": "sorts.lab.single", "match": "sorts.lab.matches.match"}
 _PARTS = ("engine", "navigation", "perception")
 
 

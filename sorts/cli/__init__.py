@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from sorts import __version__
+from sorts.cli.match import match
 from sorts.cli.play import play
 from sorts.cli.run import run
 from sorts.errors import UserError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(play)
+app.command()(match)
 app.command()(run)
 
 

@@ -20,15 +20,24 @@ Set = Annotated[
         "--set", metavar="KEY=VALUE", help="Fix a setting or tunable of the first player. Repeatable."
     ),
 ]
+SettingsFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--settings", metavar="FILE", help="Settings of the first player, in TOML. --set overrides them."
+    ),
+]
 Engine = Annotated[str, typer.Option(metavar="native|soar", help="What runs the rules.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
-def read_pairs(pairs: list[str] | None) -> dict[str, object]:
-    settings: dict[str, object] = {}
+def read_pairs(pairs: list[str] | None, file: Path | None = None) -> dict[str, object]:
+    from sorts.lab.settings_file import read_settings_file
+
+    settings = {} if file is None else read_settings_file(file)
     for pair in pairs or ():
         key, equals, value = pair.partition("=")
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, such as grouping-radius=64, not {pair!r}.")
+        settings.pop(key, None)  # the last one given wins, however each is spelt
         settings[key] = value.strip()
     return settings

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, Ticks, read_pairs
+from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
@@ -26,6 +26,7 @@ def play(
     map: Map = None,
     ticks: Ticks = None,
     set_: Set = None,
+    settings_file: SettingsFile = None,
     engine: Engine = "native",
     seat: Annotated[int, typer.Option(min=0, help="Which side of the map the agent plays.")] = 0,
     trace: Annotated[
@@ -41,7 +42,7 @@ def play(
     listener = GameTrace(lambda line: print(line, file=sys.stderr)) if trace else None
     # Whatever players print is kept off standard output, which holds only the result.
     with redirect_stdout(sys.stderr):
-        settings = read_pairs(set_)
+        settings = read_pairs(set_, settings_file)
         with prepare(
             game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, _write
         ) as contest:

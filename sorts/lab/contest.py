@@ -1,6 +1,6 @@
 """One game with its players seated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from time import perf_counter
 
@@ -16,7 +16,8 @@ from sorts.model.player import Player
 class Contest:
     """The first entrant plays for team number `seat`, and the second for every other team.
 
-    `listener` hears the first player, and a `tick` event before each tick. Use it in a `with` block.
+    `listener` hears the first player, and a `tick` event before each tick. `turn` is told which entrant's code
+    is about to run, or None for the game's own, so that a crash can be blamed. Use it in a `with` block.
     """
 
     def __init__(
@@ -29,7 +30,9 @@ class Contest:
         seat: int = 0,
         listener: Listener | None = None,
         output: Output | None = None,
+        turn: Callable[[int | None], None] = lambda entrant: None,
     ) -> None:
+        self._turn = turn
         self.game, self.seed, self.seat, self.listener = game, seed, seat, listener
         self.world = Simulator(scenario, seed, ticks)
         self.ticks = self.world.setting(0).ticks if ticks is None else ticks
@@ -42,15 +45,15 @@ class Contest:
         # Seats in the order of the result: the agent's first.
         self.seats = sorted(range(len(self._teams)), key=lambda player: self._teams[player] != self._team)
         self.entrants = [entrants[team != self._team] for team in self._teams]
-        self.players: list[Player] = [
-            entrant.seat(
-                self.world.setting(number),
-                _private_seed(seed, number),
-                listener if number == self.seats[0] else None,
-                output,
+        self.players: list[Player] = []
+        for number, entrant in enumerate(self.entrants):
+            turn(self._teams[number] != self._team)
+            heard = listener if number == self.seats[0] else None
+            self.players.append(
+                entrant.seat(self.world.setting(number), _private_seed(seed, number), heard, output)
             )
-            for number, entrant in enumerate(self.entrants)
-        ]
+        turn(None)
+        self._attended = [0] * len(self.players)
         self._total = 0.0
         self._thinking = [0.0] * len(self.players)
 
@@ -69,9 +72,13 @@ class Contest:
         actions = []
         for number, player in enumerate(self.players):
             view = world.view(number)
+            self._turn(self._teams[number] != self._team)
             before = perf_counter()
             actions.append(player.act(view))
             self._thinking[number] += perf_counter() - before
+            self._turn(None)
+            if isinstance(player, Agent):
+                self._attended[number] += len(player.side.perception.attended)
         world.step(actions)
         self._total += perf_counter() - start
 
@@ -106,6 +113,7 @@ class Contest:
             commands=player.dispatcher.accepted,
             refused=refusals.total(),
             refusals=dict(sorted(refusals.items())),
+            attended=self._attended[number] / max(self.world.tick, 1),
             stuck=walkers.stuck_ticks / max(walkers.walking_ticks, 1),
             faults=[*player.engine.faults, *getattr(player.engine, "warnings", ())],
         )

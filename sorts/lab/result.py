@@ -14,6 +14,7 @@ class PlayerResult:
     refusals: dict[str, int] = field(default_factory=dict)  # by reason
     stuck: float = 0.0  # the share of its units' walking time spent stuck
     faults: list[str] = field(default_factory=list)  # limits that its rules met
+    attended: float = 0.0  # groups on its input link, on an average tick
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Seconds:
 
 
 @dataclass(frozen=True)
+class Forfeit:
+    """Why a game of a match was cut short. Such a game has no ticks, scores or digest."""
+
+    player: int  # 0 the agent, 1 the opponent
+    reason: str
+    hung: bool = False
+
+
+@dataclass(frozen=True)
 class Result:
     game: str
     seed: int
@@ -39,6 +49,7 @@ class Result:
     bound: int | None  # mining only: what no player could exceed on this map
     players: list[PlayerResult]  # the agent first
     seconds: Seconds
+    forfeit: Forfeit | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

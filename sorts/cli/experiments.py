@@ -1,0 +1,59 @@
+"""What `match` and `tune` share: their options, the progress bar, and the report of forfeits."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from time import monotonic
+from typing import Annotated
+
+import typer
+
+Seeds = Annotated[str, typer.Option(metavar="A-B", help="The seeds, such as 1-20 or 3,7,9.")]
+Jobs = Annotated[int, typer.Option(min=0, help="Games to play at once; 0 for one on each core.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+]
+Timeout = Annotated[
+    float, typer.Option(metavar="SECONDS", help="A player that takes this long over one tick forfeits.")
+]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")]
+
+_LOG_EVERY = 10  # seconds, when there is no terminal to draw on
+
+
+@contextmanager
+def showing_progress(resumable: bool) -> Iterator[Callable[[int, int], None]]:
+    """Keeps standard output for the result, and answers Ctrl-C."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    console, logged = Console(stderr=True), monotonic()
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("games"), TimeRemainingColumn()
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("", total=None)
+
+    def show(done: int, total: int) -> None:
+        nonlocal logged
+        bar.update(task, completed=done, total=total)
+        if not console.is_terminal and monotonic() - logged > _LOG_EVERY:
+            logged = monotonic()
+            print(f"{done}/{total} games", file=sys.stderr)
+
+    try:
+        with redirect_stdout(sys.stderr), bar:
+            yield show
+    except KeyboardInterrupt:
+        advice = "The same command resumes." if resumable else "With --store, a match can be resumed."
+        print(f"Stopped. {advice}", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def print_forfeits(forfeits: Sequence[dict[str, str]]) -> None:
+    """Each cause once, with the first game in which it struck."""
+    causes: dict[tuple[str, str], list[str]] = {}
+    for forfeit in forfeits:
+        causes.setdefault((forfeit["name"], forfeit["reason"]), []).append(forfeit["command"])
+    for (name, reason), commands in causes.items():
+        count = f"{len(commands)} game{'s' * (len(commands) > 1)}"
+        print(f"{name} forfeited {count}: {reason}\n  To reproduce: {commands[0]}", file=sys.stderr)

@@ -1,0 +1,97 @@
+"""`sorts match`: many games, and what they show."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sorts.cli.experiments import Cluster, Csv, Jobs, Seeds, Timeout, print_forfeits, showing_progress
+from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+
+if TYPE_CHECKING:
+    from sorts.lab.matches.match import Match
+
+
+def match(
+    game: Game,
+    players: Annotated[list[str], typer.Argument(metavar="PLAYER...", help=PLAYER_HELP, show_default=False)],
+    seeds: Seeds = "1-10",
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PLAYER", help="Each player meets this one, and not the others. Repeatable."),
+    ] = None,
+    map: Map = None,
+    ticks: Ticks = None,
+    set_: Set = None,
+    settings: SettingsFile = None,
+    engine: Engine = "native",
+    stop_early: Annotated[
+        bool, typer.Option("--stop-early", help="Stop once a sequential test tells the first two apart.")
+    ] = False,
+    jobs: Jobs = 1,
+    store: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Keep results in this file, and resume from it.")
+    ] = None,
+    cluster: Cluster = None,
+    timeout: Timeout = 30,
+    csv: Csv = None,
+    as_json: Json = False,
+) -> None:
+    """Play every pair on each seed from both seats, and print a table with 95% intervals."""
+    from sorts.lab.matches.match import forfeits
+    from sorts.lab.matches.match import match as play_match
+
+    with showing_progress(resumable=store is not None) as progress:
+        result = play_match(
+            *(game, players, seeds),
+            against=against or (),
+            map=map,
+            ticks=ticks,
+            settings=read_pairs(set_, settings),
+            engine=engine,
+            stop_early=stop_early,
+            jobs=jobs,
+            store=store,
+            cluster=cluster,
+            timeout=timeout,
+            progress=progress,
+        )
+    print_forfeits(forfeits(result.fixtures, result.games))
+    faults = {(one.name, one.faults[0]): None for game in result.games for one in game.players if one.faults}
+    for name, fault in list(faults)[:5]:
+        print(f"{name}: {fault}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(result.to_dict()))
+    else:
+        _print_table(result)
+    if csv is not None:
+        result.to_csv(csv)
+
+
+def _print_table(result: "Match") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    from sorts.lab.matches.intervals import Estimate
+
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+    venue = result.fixtures[0].venue
+    stored = f", {result.reused} from the store" if result.reused else ""
+    console.print(f"{venue.game}: {len(result.games)} games{stored}. Intervals are 95%.", style="bold")
+    table = Table("player", box=None, pad_edge=False)
+    table.columns[0].overflow = "fold"
+    for heading in ("games", "won", "drawn", "lost", "of bound" if venue.solo else "win rate", "mean score"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row in result.table:
+        rate = Estimate(row.win_rate, row.win_rate_low, row.win_rate_high).text(".0%")
+        if venue.solo:
+            rate = "" if row.share_of_bound is None else f"{row.share_of_bound:.1%}"
+        style = ".0f" if abs(row.mean_score) >= 100 else ".1f"
+        score = Estimate(row.mean_score, row.mean_score_low, row.mean_score_high).text(style)
+        table.add_row(row.name, *(str(n) for n in (row.games, row.wins, row.draws, row.losses)), rate, score)
+    console.print(table)
+    if result.comparison is not None:
+        print(f"{'Stopped early. ' * result.stopped_early}{result.comparison}")
+    print(f"Worst game of {result.table[0].name}: {result.worst}")

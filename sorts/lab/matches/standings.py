@@ -1,0 +1,113 @@
+"""What a player's games add up to."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sorts.lab.matches.intervals import Estimate, difference_of, mean_of, rate_of, running_difference_of
+from sorts.lab.result import Result
+
+
+@dataclass(frozen=True)
+class Outing:
+    """One game, from one side."""
+
+    result: Result
+    side: int  # 0 the agent, 1 the opponent
+    points: float  # 1 for a win, a half for a draw
+
+    @classmethod
+    def of(cls, result: Result, side: int = 0) -> "Outing":
+        return cls(result, side, 0.5 if result.winner is None else float(result.winner == side))
+
+    @property
+    def forfeited(self) -> bool:
+        return self.result.forfeit is not None and self.result.forfeit.player == self.side
+
+    @property
+    def score(self) -> int:
+        # The result lists the agent's team first.
+        return self.result.players[-self.side].score
+
+
+def by_seed(outings: Iterable[Outing], figure: Callable[[Outing], float]) -> list[float]:
+    seeds = defaultdict(list)
+    for outing in outings:
+        seeds[outing.result.seed].append(figure(outing))
+    return [fmean(figures) for figures in seeds.values()]
+
+
+def merit(outings: Iterable[Outing], solo: bool) -> list[float]:
+    """What players are compared by, for each seed: the score when alone, or else the points."""
+    return by_seed(outings, lambda outing: outing.score if solo else outing.points)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`low` and `high` are the ends of 95% intervals."""
+
+    name: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    win_rate: float
+    win_rate_low: float | None
+    win_rate_high: float | None
+    mean_score: float
+    mean_score_low: float | None
+    mean_score_high: float | None
+    share_of_bound: float | None  # mining only
+
+    @classmethod
+    def of(cls, name: str, outings: Sequence[Outing]) -> "Standing":
+        points = Counter(outing.points for outing in outings)
+        rate = rate_of(by_seed(outings, lambda outing: float(outing.points == 1)), len(outings))
+        # A player scores nothing in a game that it forfeits. Its opponent had no chance to score.
+        scored = [outing for outing in outings if outing.forfeited or not outing.result.forfeit]
+        score = mean_of(by_seed(scored, lambda outing: outing.score) or [0])
+        forfeits = sum(outing.forfeited for outing in outings)
+        shares = [outing.score / outing.result.bound for outing in outings if outing.result.bound]
+        return cls(
+            *(name, len(outings), points[1], points[0.5], points[0], forfeits),
+            *(rate.mean, rate.low, rate.high, score.mean, score.low, score.high),
+            sum(shares) / len(outings) if shares else None,
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The first player less the second, seed by seed."""
+
+    first: str
+    second: str
+    measure: str  # "score", or "points": wins and half the draws, as a share of the games
+    seeds: int
+    difference: float
+    low: float | None
+    high: float | None
+    better: int | None  # 0 the first, 1 the second, None if the interval holds zero
+    sequential: bool  # whether the interval allows for stopping early
+
+    @classmethod
+    def of(
+        cls, first: str, second: str, differences: Sequence[float], solo: bool, sequential: bool = False
+    ) -> "Comparison":
+        found = (running_difference_of if sequential else difference_of)(differences, not solo)
+        measure, better = "score" if solo else "points", {1: 0, -1: 1}.get(found.sign)
+        return cls(
+            first, second, measure, len(differences), found.mean, found.low, found.high, better, sequential
+        )
+
+    def __str__(self) -> str:
+        solo = self.measure == "score"
+        figure = Estimate(self.difference, self.low, self.high).text("+.1f" if solo else "+.1%")
+        verdict = "No clear difference"
+        if self.better is not None:
+            verdict = f"{(self.first, self.second)[self.better]} is better"
+        return (
+            f"{verdict}. {self.first} less {self.second}: {figure} {'in score' if solo else 'of the points'}, "
+            f"on {self.seeds} paired seed{'s' * (self.seeds != 1)}."
+        )
