@@ -14,6 +14,9 @@ _HOMES = {
     "focus": "tanks",
     "kite": "tanks",
     "fields": "tanks",
+    "turtle": "full",
+    "rush": "full",
+    "boom": "full",
 }
 
 
