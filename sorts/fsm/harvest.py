@@ -1,53 +1,29 @@
-"""The harvest loop: walk to a spot, dig until full, carry the load to a depot, and ask where to go next."""
+"""The harvest loop: walk to a patch, dig until full, carry the load to a depot, and ask where to go next."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final, Protocol
 
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
 from sorts.model.actions import DELIVER, DIG
 from sorts.model.geometry import gap
 from sorts.model.view import NOBODY
-from sorts.navigation.clearance import Points
-from sorts.navigation.navigator import length
 
 if TYPE_CHECKING:
     from sorts.fsm.hands import Hands
 
-SLACK: Final = 0.05  # points by which a worker may miss its spot
-_LATE: Final = 3  # ticks behind its turn, after which any place within reach will do
-_OVERDUE: Final = 16  # and after which it asks for another spot
-_MISHAPS: Final = 12  # in a row, before it gives up
-
-
-@dataclass(eq=False)
-class Route:
-    """A standing spot beside a patch, and the shortest way between it and a depot."""
-
-    patch: int
-    depot: int
-    waypoints: Points  # from the spot to where the depot comes within reach
-    turns: dict[int, tuple[int, int]] = field(default_factory=dict)  # each booked worker's ticks at the spot
-    closed_until: int = 0
-    delay: float = 0  # how many ticks longer than planned its trips have been taking
-    measured: int = 0  # the tick of the last such measurement
-
-    def __post_init__(self) -> None:
-        self.length = length(self.waypoints)
-        self.spot: list[float] = self.waypoints[0].tolist()
-        self.entry: list[float] = self.waypoints[-2].tolist()  # the first waypoint on the way out
-        self.inner_length = length(self.waypoints[:-1])  # from there to the spot
+_MISHAPS: Final = 8  # since its last delivery, before it gives up
+_PAUSE: Final = 8  # ticks between tries, for one that must wait its turn
 
 
 class Foreman(Protocol):
     """What the loop needs from the mining coordinator."""
 
-    def want_spot(self, worker: Harvest) -> None:
-        """Leads to `go_dig` or a failure, later in this tick."""
+    def want_patch(self, worker: Harvest) -> None:
+        """Leads to `head_for` or a failure, later in this tick."""
 
     def want_depot(self, worker: Harvest) -> None:
-        """Leads to `go_deliver` or a failure, later in this tick."""
+        """The same."""
 
     def digging(self, worker: Harvest) -> None: ...
 
@@ -67,11 +43,9 @@ class Harvest(Behaviour):
         super().__init__(hands, unit)
         self.patches = patches
         self.kind = hands.setting.types[self.body["type"]]
-        self.route: Route | None = None
+        self.target = NOBODY
         self._foreman = foreman
-        self._depot = NOBODY
-        self._turn = 0
-        self._mishaps = 0
+        self._mishaps = self.balks = 0
 
     def start(self) -> None:
         if self.kind.harvests:
@@ -83,71 +57,62 @@ class Harvest(Behaviour):
         self._foreman.dismiss(self)
 
     def ask(self) -> None:
-        """Drop what it is doing, and get a spot, or a depot if it has a load worth carrying."""
+        """Get a patch to go to, or a depot if it has a load worth carrying."""
         self.state = "asking"
         self.hands.halt(self.unit)
         if 2 * self.body["minerals"] > self.kind.capacity:
             self._foreman.want_depot(self)
         else:
-            self._foreman.want_spot(self)
+            self._foreman.want_patch(self)
 
-    def go_dig(self, route: Route, waypoints: Points, turn: int, speed: float) -> None:
-        self.state, self.route, self._turn = "outbound", route, turn
-        self.hands.walkers.follow(self.hands.view, self.unit, waypoints, SLACK, speed)
-        self.hands.wake_in(self, turn + _LATE - self.hands.view.tick)
+    def head_for(self, state: str, target: int, arrival: int | None) -> None:
+        """The coordinator has set it going: by the timetable, to be there at `arrival`, or else as a walker."""
+        self.state, self.target, self.balks = state, target, 0
+        self.hands.watch(self.unit, target)
+        if arrival == self.hands.view.tick:
+            self.on(Event.ARRIVED)
+        elif arrival is not None:
+            self.hands.wake_in(self, arrival - self.hands.view.tick)
 
-    def go_deliver(self, depot: int, via: Points | None = None) -> None:
-        self.state, self._depot = "homebound", depot
-        self.hands.walkers.approach(self.hands.view, self.unit, depot, self.kind.deliver_reach, via)
-        self.hands.watch(self.unit, depot)
+    def pause(self) -> None:
+        self.state = "waiting"
+        self.hands.wake_in(self, 1)
 
     def on(self, event: Event) -> None:
+        walking = self.state in ("outbound", "homebound")
         match self.state, event:
+            case _, Event.TIMER if walking and self.hands.walkers.walking(self.unit):
+                pass  # left over from a timetable that it has dropped
+            case "outbound", Event.ARRIVED | Event.TIMER if self._within(self.kind.dig_reach):
+                self.state = "digging"
+                self.hands.do(self.unit, DIG, self.target)
+                self._foreman.digging(self)
             case "outbound", Event.ARRIVED:
-                self._dig()
-            case "outbound", Event.TIMER:
-                self._run_late()
-            case "digging", Event.FINISHED:
-                self.ask()
-            case "digging", Event.REFUSED if self.refusal == "crowded":
-                self.state = "outbound"
-                self._run_late()
-            case "homebound", Event.ARRIVED:
+                self.hands.wake_in(self, _PAUSE)
+            case "homebound", Event.ARRIVED | Event.TIMER if self._within(self.kind.deliver_reach):
                 self.state = "delivering"
-                self.hands.do(self.unit, DELIVER, self._depot)
+                self.hands.do(self.unit, DELIVER, self.target)
                 self.hands.wake_in(self, 1)
-            case "homebound", Event.TARGET_GONE:
-                self.ask()
             case "delivering", Event.TIMER:
                 self._mishaps = 0
                 self._foreman.delivered(self)
                 self.ask()
-            case (("outbound" | "homebound"), (Event.NO_PATH | Event.STUCK)):
+            case ("digging", Event.FINISHED) | ("waiting", Event.TIMER):
+                self.ask()
+            case _, Event.TIMER | Event.TARGET_GONE if walking:
+                self.ask()
+            case _, Event.NO_PATH | Event.STUCK if walking:
                 self._try_again(WALK_FAILURES[event])
-            case (("digging" | "delivering"), Event.REFUSED):
+            case "digging" | "delivering", Event.REFUSED:
                 self._try_again(self.refusal)
 
-    def _dig(self) -> None:
-        assert self.route is not None
-        self.state = "digging"
-        self.hands.halt(self.unit)
-        self.hands.do(self.unit, DIG, self.route.patch)
-        self._foreman.digging(self)
-
-    def _run_late(self) -> None:
-        assert self.route is not None
+    def _within(self, reach: float) -> bool:
         view = self.hands.view
-        row = view.rows[self.route.patch]
-        if view.tick > self._turn + _OVERDUE:
-            self._foreman.thwarted(self)
-            self.ask()
-        elif row != NOBODY and gap(self.body, view.objects[row]) <= self.kind.dig_reach:
-            self._dig()
-        else:
-            self.hands.wake_in(self, 1)
+        row = view.rows[self.target]
+        return bool(row != NOBODY and gap(self.body, view.objects[row]) <= reach)
 
     def _try_again(self, reason: str) -> None:
-        self._mishaps += 1
+        self._mishaps += reason != "crowded"
         if self._mishaps > _MISHAPS:
             self.fail(reason)
         else:

@@ -122,7 +122,7 @@ def _time_to_circle(x: float, y: float, radius: float, vx: float, vy: float) -> 
 
 
 @kernel
-def _time_to_box(
+def time_to_box(
     x: float, y: float, half_width: float, half_height: float, radius: float, vx: float, vy: float
 ) -> float:
     """The same for a box with rounded corners: it meets a flat side, or else a corner."""
@@ -150,7 +150,7 @@ def _probe(near: Table, count: int, vx: float, vy: float) -> tuple[float, float]
         it = near[n]
         x, y, radius = it["x"], it["y"], it["radius"]
         if it["half_width"] > 0:
-            time = _time_to_box(x, y, it["half_width"], it["half_height"], radius, vx, vy)
+            time = time_to_box(x, y, it["half_width"], it["half_height"], radius, vx, vy)
         else:
             time = _time_to_circle(x, y, radius, vx, vy)
         now = min(now, time)
