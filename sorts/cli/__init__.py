@@ -6,15 +6,19 @@ from typing import Annotated
 import typer
 
 from sorts import __version__
+from sorts.cli.check import check
 from sorts.cli.match import match
 from sorts.cli.play import play
 from sorts.cli.run import run
+from sorts.cli.tune import tune
 from sorts.errors import UserError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(play)
 app.command()(match)
+app.command()(tune)
 app.command()(run)
+app.command()(check)
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sorts.cli.check import check_players
 from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 
 if TYPE_CHECKING:
@@ -32,9 +33,14 @@ def play(
     trace: Annotated[
         bool, typer.Option("--trace", help="Show the agent's tasks, operators and commands.")
     ] = False,
+    no_check: Annotated[
+        bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Play one game, and print how it went."""
+    if not no_check:
+        check_players([agent or game, opponent], map)
     from sorts.cli.summary import print_summary
     from sorts.lab.single import prepare
     from sorts.lab.trace import GameTrace

@@ -1,0 +1,65 @@
+"""`sorts check`: find an agent's faults without running it."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sorts.cli.options import Json
+from sorts.errors import UsageError
+
+
+def check(
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A .soar file, a bundled agent, sorts2006:FILE or sorts2008:FILE.",
+            show_default=False,
+        ),
+    ],
+    map: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A scenario whose unit types the rules may name.")
+    ] = None,
+    no_schema: Annotated[
+        bool, typer.Option("--no-schema", help="Allow anything on the links, for rules that play no game.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Report every fault in a rule file and in those that it sources."""
+    from sorts.workbench import check as checker
+
+    if file.startswith("bot:") or file.lower().endswith(".py"):
+        raise UsageError(f"Only rules can be checked, and {file} is Python.")
+    report = checker.check(file, () if map is None else checker.types_of_map(map), schema=not no_schema)
+    rules, errors = len(report.program.rules), len(report.errors)
+    warnings = len(report.findings) - errors
+    if as_json:
+        findings = [{**finding._asdict(), **finding.position._asdict()} for finding in report.findings]
+        findings = [{key: value for key, value in f.items() if key != "position"} for f in findings]
+        print(json.dumps({"rules": rules, "errors": errors, "warnings": warnings, "findings": findings}))
+    else:
+        for finding in report.findings:
+            print(finding.render(report.program.sources))
+        faults = [
+            _counted(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count
+        ]
+        print(f"Checked {_counted(rules, 'rule')}: {' and '.join(faults) or 'no faults'}.")
+    if errors:
+        raise typer.Exit(1)
+
+
+def check_players(players: list[str | None], map: Path | None) -> None:
+    """Before a game: stop at errors in the players' rules, and show the warnings."""
+    from sorts.workbench.check import types_of_map, vet
+
+    types = () if map is None else types_of_map(map)
+    for player in dict.fromkeys(filter(None, players)):
+        for warning in vet(player, types):
+            print(warning, file=sys.stderr)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
