@@ -15,7 +15,9 @@ def thing(kind, owner, x, y, **more):
 
 
 def scenario(*objects, **keys):
-    return read_scenario({"tiles": [32, 32], "ticks": 5000, "objects": list(objects), **keys}, Path("test.toml"))
+    return read_scenario(
+        {"tiles": [32, 32], "ticks": 5000, "objects": list(objects), **keys}, Path("test.toml")
+    )
 
 
 def world(*objects, seed=0, **keys):

@@ -3,6 +3,7 @@
 from sorts.engine.interface import INPUT_LINK, Engine
 from sorts.middleware.schema.percepts import PINNED, SECTOR, VISION
 from sorts.middleware.schema.terms import YES_NO
+from sorts.middleware.settings import Settings
 from sorts.middleware.side import Side
 from sorts.perception.vision import SECTORS
 
@@ -15,13 +16,16 @@ class VisionPercepts:
         self._side = side
         self._vision = engine.add(INPUT_LINK, "vision")
         self._sectors = [engine.add(INPUT_LINK, "sector") for _ in range(SECTORS)]
-        pinned = [YES_NO[side.settings.pinned(key)] for key in PINNED.names]
-        engine.write(engine.add(INPUT_LINK, "pinned"), PINNED.names, pinned)
+        self._pinned = engine.add(INPUT_LINK, "pinned")
+        self._settings: Settings | None = None
         self._shown: tuple[float, ...] = ()
         self._maps = b""
 
     def write(self) -> None:
         engine, vision = self._engine, self._side.vision
+        if (settings := self._side.settings) is not self._settings:  # the viewer can pin them in mid-game
+            self._settings = settings
+            engine.write(self._pinned, PINNED.names, [YES_NO[settings.pinned(key)] for key in PINNED.names])
         field = (*vision.center, vision.view_width, vision.view_height)
         state = (*vision.focus, *field, vision.grouping_radius, vision.owner_grouping, vision.attended_groups)
         if state != self._shown:

@@ -25,7 +25,11 @@ def crowded(seed, *extra):
         stock=2000,
         types={"barracks": {"build-time": 20}, "worker": {"build-time": 10, "dig-time": 1, "dig-reach": 30}},
         cliffs={"share": 0.15},
-        bases={"building": "control-center", "units": {"worker": 8, "marine": 3, "tank": 2}, "enemy-apart": 220},
+        bases={
+            "building": "control-center",
+            "units": {"worker": 8, "marine": 3, "tank": 2},
+            "enemy-apart": 220,
+        },
         clusters={"distance": [50, 60], "patches": [3, 3], "minerals": 25},
         wanderers={"sheep": 5},
     )
@@ -82,15 +86,21 @@ def test_minerals_are_conserved(seed):
 def test_nothing_overlaps_or_crosses_a_cliff(seed):
     game = crowded(seed)
     j, i = np.nonzero(game.terrain == CLIFF)
-    walls = shapely.union_all([*shapely.box(16 * i, 16 * j, 16 * i + 16, 16 * j + 16), shapely.box(0, 0, 448, 448).boundary])
+    walls = shapely.union_all(
+        [*shapely.box(16 * i, 16 * j, 16 * i + 16, 16 * j + 16), shapely.box(0, 0, 448, 448).boundary]
+    )
     for objects in play(game, seed, 150):
         objects = objects[objects["activity"] != AWAY]
         shapes, radii = cores(objects), objects["radius"]
         a, b = np.triu_indices(len(objects), 1)
         assert (shapely.distance(shapes[a], shapes[b]) >= radii[a] + radii[b] - 1e-9).all()
         assert (shapely.distance(shapes, walls) >= radii - 1e-9).all()
-        assert (np.hypot(objects["vx"], objects["vy"]) <= game.types.table["speed"][objects["type"]] + 1e-9).all()
-        ends = np.stack([objects["x"], objects["y"], objects["x"] - objects["vx"], objects["y"] - objects["vy"]], 1)
+        assert (
+            np.hypot(objects["vx"], objects["vy"]) <= game.types.table["speed"][objects["type"]] + 1e-9
+        ).all()
+        ends = np.stack(
+            [objects["x"], objects["y"], objects["x"] - objects["vx"], objects["y"] - objects["vy"]], 1
+        )
         assert (shapely.distance(shapely.linestrings(ends.reshape(-1, 2, 2)), walls) >= radii - 0.05).all()
 
 
@@ -116,21 +126,34 @@ def test_a_view_holds_only_what_is_in_sight(seed):
 @given(seeds)
 def test_what_fog_hides_changes_nothing_in_a_view(seed):
     home = thing("control-center", 0, 60, 60), thing("marine", 0, 120, 60)
-    hidden = thing("barracks", 1, 900, 900), thing("tank", 1, 800, 900, count=7), thing("mineral", None, 700, 900)
+    hidden = (
+        thing("barracks", 1, 900, 900),
+        thing("tank", 1, 800, 900, count=7),
+        thing("mineral", None, 700, 900),
+    )
     far = thing("control-center", 1, 900, 700)
-    plain, busy = (world(*things, tiles=[64, 64], fog=True, stock=500) for things in ((*home, far), (*hidden, far, *home)))
+    plain, busy = (
+        world(*things, tiles=[64, 64], fog=True, stock=500)
+        for things in ((*home, far), (*hidden, far, *home))
+    )
     random = np.random.default_rng(seed)
     for _ in range(40):
         mine, theirs = plain.view(0), busy.view(0)
         assert mine.objects.tobytes() == theirs.objects.tobytes()
-        assert (mine.rows.tolist(), mine.roster, mine.minerals) == (theirs.rows.tolist(), theirs.roster, theirs.minerals)
+        assert (mine.rows.tolist(), mine.roster, mine.minerals) == (
+            theirs.rows.tolist(),
+            theirs.roster,
+            theirs.minerals,
+        )
         actions = flail(mine, random)
         actions["kind"][actions["kind"] == do.TRAIN] = do.NOTHING
         for game in (plain, busy):
             game.step([actions, flail(game.view(1), random)])
 
 
-@pytest.mark.parametrize(("name", "tiles", "ticks"), [("mining", 32, 4800), ("tanks", 64, 7200), ("full", 64, 9600)])
+@pytest.mark.parametrize(
+    ("name", "tiles", "ticks"), [("mining", 32, 4800), ("tanks", 64, 7200), ("full", 64, 9600)]
+)
 @settings(max_examples=10)
 @given(seeds)
 def test_maps_have_the_official_size_and_one_piece_of_ground(name, tiles, ticks, seed):

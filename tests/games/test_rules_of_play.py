@@ -44,7 +44,9 @@ def test_range_is_measured_between_hulls(apart, refusal):
 
 def test_a_weapon_fires_once_a_cooldown_and_nothing_returns_fire():
     game = world(thing("tank", 0, 100, 100), thing("tank", 1, 200, 100))
-    shots = [tick for tick in range(45) if order(game, {(0, 0): {"kind": do.ATTACK, "target": 1}})[0]["shooting"]]
+    shots = [
+        tick for tick in range(45) if order(game, {(0, 0): {"kind": do.ATTACK, "target": 1}})[0]["shooting"]
+    ]
     assert shots == [0, 20, 40]
     assert game.view(0).objects[0]["hp"] == 150
 
@@ -105,3 +107,18 @@ def test_allies_share_sight_and_win_together():
     assert game.view(0).terrain[2, 28] == UNKNOWN
     order(game, {(1, 1): {"kind": do.ATTACK, "target": 2}})
     assert (game.over, game.winner) == (True, 0)
+
+
+def test_a_builder_that_is_shot_as_it_lays_the_foundation_is_gone():
+    game = world(
+        thing("worker", 0, 100, 100, hp=1),
+        thing("tank", 1, 60, 100),
+        thing("control-center", 0, 300, 300),
+        stock=400,
+    )
+    ours, theirs = (do.no_actions(len(game.view(player).objects)) for player in (0, 1))
+    ours[0] = (136, 100, 0, do.BUILD, -1, game.types.numbers["barracks"])
+    theirs[1] = (0, 0, 0, do.ATTACK, 0, -1)
+    game.step([ours, theirs])
+    names = [game.types[number].name for number in game.view(0).objects["type"]]
+    assert names == ["tank", "control-center", "barracks"]

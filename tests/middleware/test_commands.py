@@ -15,7 +15,9 @@ WALL = "\n".join("." * 16 + "#" + "." * 15 for _ in range(32))
 
 def base(*more, stock=600, **settings):
     things = thing("control-center", 0, 100, 100), thing("worker", 0, 170, 100, count=4)
-    return Commander(world(*things, thing("mineral", None, 100, 220, count=2), FAR_BASE, *more, stock=stock), **settings)
+    return Commander(
+        world(*things, thing("mineral", None, 100, 220, count=2), FAR_BASE, *more, stock=stock), **settings
+    )
 
 
 def test_a_group_holds_together_under_an_order_and_regroups_after_it():
@@ -56,7 +58,9 @@ def test_repeating_an_order_does_not_restart_it():
 
 def test_attack_destroys_its_targets():
     c = Commander(world(thing("tank", 0, 60, 60, count=4), thing("marine", 1, 400, 100, count=3), FAR_BASE))
-    receipt = c.send("attack", group=c.group("tank"), target=[c.group("marine", 1), c.group("control-center", 1)])
+    receipt = c.send(
+        "attack", group=c.group("tank"), target=[c.group("marine", 1), c.group("control-center", 1)]
+    )
     assert c.finish(receipt) == ("complete", None)
     assert c.world.winner == 0
 
@@ -96,7 +100,10 @@ def test_a_building_goes_up_at_the_site_that_was_found():
 
 def test_a_blocked_site_fails_and_gives_the_minerals_back():
     c = base()
-    assert c.finish(c.send("build", group=c.group("worker"), type="barracks", x=100, y=220)) == ("failed", "blocked-site")
+    assert c.finish(c.send("build", group=c.group("worker"), type="barracks", x=100, y=220)) == (
+        "failed",
+        "blocked-site",
+    )
     assert c.side.hands.purse.spendable == 600
 
 
@@ -162,7 +169,11 @@ def test_stop_halts_a_group_and_release_only_lets_it_regroup(command, still_mini
 )
 def test_a_refusal_gives_its_reason(name, parameters, reason, parameter):
     c = base()
-    named = {k: c.group(v, None if v == "mineral" else 0) for k, v in parameters.items() if k in ("group", "target") and isinstance(v, str)}
+    named = {
+        k: c.group(v, None if v == "mineral" else 0)
+        for k, v in parameters.items()
+        if k in ("group", "target") and isinstance(v, str)
+    }
     receipt = c.send(name, **parameters | named)
     assert (receipt.status, receipt.reason, receipt.parameter) == ("refused", reason, parameter)
     assert c.dispatcher.accepted == 0
@@ -202,7 +213,11 @@ def test_rules_cannot_undo_a_pinned_setting():
 @given(st.integers(0, 2**32))
 def test_any_commands_get_a_listed_answer_and_every_order_but_mining_ends(seed):
     random = np.random.default_rng(seed)
-    things = thing("marine", 0, 250, 100, count=4), thing("marine", 1, 400, 300, count=3), thing("sheep", None, 300, 40)
+    things = (
+        thing("marine", 0, 250, 100, count=4),
+        thing("marine", 1, 400, 300, count=3),
+        thing("sheep", None, 300, 40),
+    )
     c = base(*things, stock=1500)
     c.rival = BOTS["charge"](c.world.setting(1), 0)
 

@@ -1,0 +1,71 @@
+import json
+import sys
+
+import pytest
+
+from sorts import __version__
+from sorts.cli import main
+
+
+@pytest.fixture
+def sorts(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["sorts", *line.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_version(sorts):
+    assert sorts("--version")[:2] == (0, f"sorts {__version__}\n")
+
+
+def test_json_is_one_object_whatever_the_rules_write(sorts, tmp_path):
+    (tmp_path / "a.soar").write_text("sp {hello (state <s> ^superstate nil) --> (write hello)}")
+    status, out, err = sorts("play mining --agent a.soar --ticks 3 --json")
+    result = json.loads(out)
+    assert status == 0
+    assert "hello" in err
+    assert result.keys() >= {"game", "seed", "ticks", "winner", "digest", "bound", "players", "seconds"}
+    assert result["players"][0].keys() >= {"name", "score", "decisions", "commands", "refused"}
+    assert result["seconds"].keys() >= {"total", "game", "perception", "rules", "execution"}
+
+
+def test_the_trace_shows_tasks_and_commands(sorts):
+    _, _, err = sorts("play mining --ticks 3 --trace")
+    assert "gather-minerals > start-mining" in err
+    assert "running" in err
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("play tank", 2, "tanks"),
+        ("play tanks --opponent bot:kyte", 2, "bot:kite"),
+        ("play mining --opponent bot:idle", 2, "played alone"),
+        ("play tanks --set grouping-radis=3", 2, "grouping-radius"),
+        ("play tanks --set grouping-radius=1,5", 2, "a number of points from 0"),
+        ("play tanks --set grouping-radius=nan", 2, "a number of points from 0"),
+        ("play tanks --set assault-radius=900", 2, "from 0 to 300"),
+        ("play tanks --set focus", 2, "KEY=VALUE"),
+        ("play tanks --seat 2", 2, "from 0 to 1"),
+        ("play tanks --agent gone.soar", 1, "gone.soar"),
+        ("play tanks --map gone.toml", 1, "gone.toml"),
+    ],
+)
+def test_a_mistake_is_named(sorts, line, status, words):
+    code, out, err = sorts(line)
+    assert (code, out) == (status, "")
+    assert words in err
+
+
+def test_a_syntax_error_names_file_line_column_and_rule(sorts, tmp_path):
+    (tmp_path / "a.soar").write_text("sp {my-rule\n   (state <s> ^superstate nil\n-->\n   (<s> ^a 1)}\n")
+    status, _, err = sorts("play tanks --agent a.soar")
+    assert status == 1
+    assert "a.soar:3:1" in err
+    assert "my-rule" in err
