@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test lint docs bench clean
 
 demo: .venv/installed
 	$(BIN)/sorts play mining
@@ -20,6 +20,13 @@ lint: .venv/installed-dev
 docs: .venv/installed
 	$(BIN)/python -m sorts.middleware.schema.reference > docs/reference.md
 
+bench: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[bench]"
+	$(BIN)/python -m benchmarks
+
+clean:
+	find sorts -name '*.nb[ic]' -delete
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -31,5 +38,5 @@ SOURCES := setup.cfg setup.py pyproject.toml $(wildcard sorts/engine/*.py)
 	touch $@
 
 .venv/installed-dev: $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta,cluster,env]"
 	touch $@ .venv/installed
