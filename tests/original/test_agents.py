@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +25,24 @@ def test_the_full_game_agent_finds_and_destroys_an_idle_opponent(agents):
     result = sorts.play("full", f"sorts2008:{agents / 'game3.soar'}", "bot:idle", seed=0, ticks=5000)
     assert (result.winner, result.players[0].faults) == (0, [])
     assert result.ticks < 5000
+
+
+def test_the_full_game_agent_wins_in_the_spelling_of_2006_and_from_one_file(agents, tmp_path):
+    text = "\n".join(path.read_text() for path in sorted((agents / "game3").iterdir()))
+    text = re.sub(r"num-members|command-[a-z]+|dist-to-", lambda name: name[0].replace("-", "_"), text)
+    (tmp_path / "agent.soar").write_text(text.replace("move-mark", "move"))
+    result = sorts.play("full", f"sorts2006:{tmp_path / 'agent.soar'}", "bot:idle", seed=1, ticks=5000)
+    assert (result.winner, result.players[0].faults) == (0, [])
+    assert result.ticks < 5000
+
+
+def test_the_full_game_agent_defends_with_its_workers_and_mines_again(table, agents):
+    home = [("control-center", 0, (200, 100)), ("worker", 0, (150, 160), {"count": 6})]
+    others = [("mineral", None, (100, 100), {"minerals": 1000}), ("marine", 1, (250, 330))]
+    game = table([*home, *others], opponent="bot:charge", agent=agents / "game3.soar", stock=600)
+    game.until(lambda: game.groups(type="worker", command="attack"))
+    game.until(lambda: not game.groups(type="marine", enemy=1))
+    game.until(lambda: game.groups(type="worker", command="mine"))
 
 
 def test_both_engines_play_the_same_game(agents, tmp_path):

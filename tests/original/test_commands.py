@@ -160,6 +160,32 @@ def test_an_attack_succeeds_when_its_target_leaves_sight(table):
     assert game.step(30).state(tank) == ("attack", 1, 0, 1, 0)
 
 
+@pytest.mark.parametrize(("kind", "fires"), [("marine", True), ("tank", True), ("worker", False)])
+def test_idle_soldiers_fire_at_what_is_in_range(table, kind, fires):
+    game = table([(kind, 0, (100, 250)), ("barracks", 1, (100, 281 if kind != "tank" else 300))])
+    before = game.group(type="barracks")["health"]
+    assert (game.step(40).group(type="barracks")["health"] < before) == fires
+
+
+def test_workers_attack_when_told(table):
+    game = table([("worker", 0, (100, 250)), ("worker", 1, (200, 250), {"hp": 10})])
+    worker = own(game, "worker")
+    game.send("attack", group0=worker, group1=game.group(type="worker", enemy=1)["id"])
+    game.until(lambda: game.state(worker) == ("attack", 1, 0, 1, 0))
+    assert not game.groups(type="worker", enemy=1)
+
+
+@pytest.mark.parametrize("goal", [(0, 0), (0, 512), (0, 256), (511, 0), (200, 100)])
+def test_a_crowd_arrives_at_a_corner_an_edge_or_a_building(table, goal):
+    game = grouped(table, [BASE[0], ("marine", 0, (250, 250), {"count": 8})])
+    marines = own(game, "marine")
+    game.send("move", group0=marines, param0=goal[0], param1=goal[1])
+    game.until(lambda: game.state(marines)[2] == 0)
+    group = game.group(id=marines)
+    assert math.dist(goal, (group["x-pos"], group["y-pos"])) < 70
+    assert game.state(marines) == ("move", 1, 0, 8, 0)
+
+
 def test_the_dead_leave_the_counters(table):
     objects = [
         ("marine", 0, (100, 250), {"hp": 1}),

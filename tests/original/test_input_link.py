@@ -97,6 +97,23 @@ def test_a_group_is_summarized(table):
     assert game.group(type="tank", enemy=1)["owner"] == 1
 
 
+def test_a_heading_is_the_plain_mean_of_those_that_members_last_had(table):
+    game = table([("tank", 0, at) for at in ((100, 100), (101, 301), (301, 301))])
+    for group, (x, y) in zip(game.groups(type="tank"), ((100, 140), (60, 301), (301, 260)), strict=True):
+        game.post("move", group0=group["id"], param0=x, param1=y)
+    tanks = game.step(30).groups(type="tank")
+    assert [tank["heading"] for tank in tanks] == [16, 8, 24]
+    for tank in tanks:
+        game.post("free", group0=tank["id"])
+    game.step(2).send("grouping-radius", value=400)
+    assert game.group(type="tank")["heading"] == 16
+
+
+def test_a_centre_is_truncated(table):
+    game = table([("tank", 0, at) for at in ((100, 100), (101, 131))], settings={"grouping-radius": 400})
+    assert game.groups(type="tank", **{"x-pos": 100, "y-pos": 115})
+
+
 def test_neutrals_form_groups_only_in_2008(table):
     assert not table(WORLD, 2006).groups(owner=2)
     neutrals = table(WORLD, 2008).groups(owner=2, enemy=0, health=0)

@@ -11,12 +11,15 @@ from sorts.middleware.original.dialects import type_words
 from sorts.middleware.original.side import OriginalSide
 from sorts.model.view import NEUTRAL, OWN
 
+Row = tuple[Any, ...]
+
 OFF_MAP: Final = -100  # where a worker is shown while it builds
 HEADINGS: Final = 32
 
 _FIELDS: Final = [
-    *("id", "owner", "side", "type", "members", "x", "y", "x_min", "x_max", "y_min", "y_max", "hp"),
-    *("shooting", "hit", "speed", "vx", "vy", "away", "workers", "minerals", "digging"),
+    *("id", "owner", "side", "type", "members", "x_min", "x_max", "y_min", "y_max", "hp", "shooting", "hit"),
+    *("speed", "away", "workers", "minerals", "digging"),
+    *("x", "y", "vx", "vy"),  # these only tell that the means have changed
 ]
 _FIGURES: Final = (
     *("owner", "enemy", "type", "num-members", "x-pos", "y-pos", "x-min", "x-max", "y-min", "y-max"),
@@ -35,9 +38,8 @@ class Handle:
     id: int
     group: int
     node: int
-    heading: int = 0
     stale: bool = False
-    figures: tuple[Any, ...] = ()
+    figures: Row = ()
     progress: tuple[Value, ...] = ()
 
 
@@ -57,6 +59,7 @@ class Groups:
         self._progress_names = ("sticky", "command", *self._counter_names)
         self._landmarks: tuple[object, ...] = ()
         self._table: object = None
+        self._headings: dict[int, int] = {}  # by object: the way that it last moved
 
     def write(self, waiting: Container[Order]) -> None:
         """`waiting` has the orders that have yet to start, which rules see as running."""
@@ -69,13 +72,14 @@ class Groups:
         rows = table[_FIELDS].tolist()
         for group in sorted(self._by_group.keys() - {row[0] for row in rows}):
             self.drop(group)
+        bodies = side.perception.known[["id", "x", "y", "vx", "vy"]].tolist()
         for row in rows:
             handle = self._by_group.get(row[0]) or self._admit(row[0], row[_SIDE] == OWN)
             if handle.stale:
                 self._wipe(handle)
             if moved or row != handle.figures:
                 handle.figures = row
-                write(handle.node, self._figure_names, self._figures(handle, row))
+                write(handle.node, self._figure_names, self._figures(row, bodies))
             if row[_SIDE] == OWN:
                 order = side.orders.by_group.get(handle.group)
                 progress = _progress(order, row[_AWAY] > 0, order in waiting)
@@ -114,21 +118,28 @@ class Groups:
         self._engine.write(handle.node, ("id", "command_stuck"), (handle.id, stuck))
         return handle
 
-    def _figures(self, handle: Handle, row: tuple[Any, ...]) -> tuple[Value | None, ...]:
-        _, owner, side, kind, members, x, y, left, right, top, bottom, hp, shooting, hit = row[:14]
-        speed, vx, vy, away, workers, minerals, digging = row[14:]
+    def _means(self, group: int, bodies: list[Row]) -> tuple[int, int, int]:
+        """The members' x, y and heading: plain means, truncated, where our own summary rounds."""
+        perception = self._side.perception
+        rows = perception.known_rows[perception.members(group)].tolist()
+        xs = ys = headings = 0.0
+        for unit, x, y, vx, vy in map(bodies.__getitem__, rows):
+            if vx or vy:
+                self._headings[unit] = round(math.atan2(vy, vx) / math.tau * HEADINGS) % HEADINGS
+            xs, ys, headings = xs + x, ys + y, headings + self._headings.get(unit, 0)
+        return int(xs / len(rows)), int(ys / len(rows)), int(headings / len(rows))
+
+    def _figures(self, row: Row, bodies: list[Row]) -> tuple[Value | None, ...]:
+        group, owner, side, kind, members, left, right, top, bottom, hp, shooting, hit = row[:12]
+        speed, away, workers, minerals, digging = row[12:17]
+        x, y, heading = self._means(group, bodies)
         if away == members:
             left, right, top, bottom = (OFF_MAP + d for d in (left - x, right - x, top - y, bottom - y))
             x = y = OFF_MAP
         if workers < members:
             minerals = digging = None
         speed = round(speed, 2)
-        if self._side.dialect.early:
-            motion = (int(speed), None, None)
-        else:
-            if vx or vy:
-                handle.heading = round(math.atan2(vy, vx) / math.tau * HEADINGS) % HEADINGS
-            motion = (speed, handle.heading, digging)
+        motion = (int(speed), None, None) if self._side.dialect.early else (speed, heading, digging)
         return (
             *(owner, int(side not in (OWN, NEUTRAL)), self._words[kind], members, x, y),
             *(left, right, top, bottom, hp // members, shooting, hit),
