@@ -1,6 +1,6 @@
 """The attended groups, on the input link."""
 
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ class GroupPercepts:
             np.empty((len(attended), 11), np.int64),
         )
         _tabulate(attended, number_table, trait_table)
-        rows = number_table.tolist()
+        rows: list[list[Any]] = number_table.tolist()
         shown, nodes, write = self._shown, self._nodes.nodes, self._engine.write
         for gone in self._nodes.keep([numbers[0] for numbers in rows]):
             del shown[gone]

@@ -51,16 +51,13 @@ class StatusPercepts:
             self._write_census(spendable)
         last_hit, base_hit, x, y = self._alarm.tolist()
         strength = perception.strength.tolist()
-        self._engine.write(
-            self._game,
-            GAME.names,
-            (
-                *(view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left),
-                *(strength[OWN], strength[ENEMY], *self._standing),
-                *(YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT]),
-                *((None, None) if x == NOBODY else (x, y)),
-            ),
+        alarm: tuple[int | None, int | None] = (None, None) if x == NOBODY else (x, y)
+        values = (
+            *(view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left),
+            *(strength[OWN], strength[ENEMY], *self._standing),
+            *(YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT], *alarm),
         )
+        self._engine.write(self._game, GAME.names, values)
 
     def _write_map(self, node: int) -> None:
         setting, home = self._side.setting, self._side.home or (0, 0)

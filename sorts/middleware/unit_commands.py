@@ -199,13 +199,13 @@ def _able(side: Side, arguments: Arguments, *abilities: str) -> Table:
 def _makers(side: Side, arguments: Arguments) -> Table:
     types, units = side.setting.types, own_members(side, arguments["group"])
     name = types[arguments["type"]].name
-    makers: Table = units[np.array([name in types[number].makes for number in units["type"]])]
+    makers = units[np.array([name in types[number].makes for number in units["type"]])]
     if not len(makers):
         raise RefusedError("unable")
-    makers = makers[(makers["activity"] != AWAY) & (makers["activity"] != UNFINISHED)]
-    if not len(makers):
+    free: Table = makers[(makers["activity"] != AWAY) & (makers["activity"] != UNFINISHED)]
+    if not len(free):
         raise RefusedError("busy")
-    return makers
+    return free
 
 
 def _check_means(side: Side, arguments: Arguments) -> None:

@@ -22,7 +22,7 @@ class _Eye:
 
     def __init__(self, terrain: np.ndarray[tuple[int, ...], np.dtype[np.int8]], fog: bool, room: int) -> None:
         self.known = np.full_like(terrain, UNKNOWN) if fog else terrain.copy()
-        self.visible = np.ones(terrain.shape, bool)
+        self.visible = np.ones(terrain.shape, np.bool_)
         self.names = np.full((4, room), NOBODY, np.int32)
         self.tally = np.zeros(5, np.int32)
         self.view: View | None = None
@@ -108,10 +108,8 @@ class Simulator:
         eye = self._eyes[player]
         if eye.view is None or eye.view.tick != self.tick:
             objects = blank_table(self._count, OBJECT)
-            sight.observe(
-                *(self._world, self._bodies, self.accounts, self.types.table, player),
-                *(self.terrain, eye.known, eye.visible, eye.names, eye.tally, objects),
-            )
+            world = self._world, self._bodies, self.accounts, self.types.table
+            sight.observe(*world, player, self.terrain, eye.known, eye.visible, eye.names, eye.tally, objects)
             ids, rows, deaths, roster, terrain_version = eye.tally.tolist()
             stock = int(self.accounts["stock"][player])
             names = eye.names[sight.ROW, :ids], eye.names[sight.DIED, :deaths]

@@ -32,7 +32,7 @@ def step(
     living = _begin(world, bodies, order)
     index_bodies(world, bodies, cells)
     for n in range(living):
-        number = np.int64(order[n])
+        number = order[n] + 0
         action = actions[number]
         if action["kind"] != NOTHING:
             bodies[number]["refusal"] = obey(
@@ -42,7 +42,7 @@ def step(
     for n in range(living):  # only now, so that the dying have fired too
         _suffer(world, bodies, players, types, bodies[order[n]])
     for n in range(living):
-        number = np.int64(order[n])
+        number = order[n] + 0
         body = bodies[number]
         if not body["alive"]:
             continue
@@ -121,7 +121,7 @@ def _make(
     body = bodies[number]
     body["remaining"] = max(body["remaining"] - 1, 0)
     if body["activity"] == AWAY:
-        site = np.int64(body["builder"])
+        site = body["builder"] + 0
         done = body["remaining"] == 0 or not bodies[site]["alive"]
         if done and emerge(world, bodies, number, site, terrain, cells, near):
             body["product"], body["builder"], body["remaining"] = NOBODY, NOBODY, 0
