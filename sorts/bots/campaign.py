@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import shapely
 
 from sorts.bots.army import Army, distances, heart, places
 from sorts.bots.census import Census, near, select, strength
@@ -11,16 +12,19 @@ from sorts.model.kernel import Table
 from sorts.model.view import NOBODY, Setting, View
 from sorts.navigation import Navigator, Walkers, clearance_at
 from sorts.navigation.clearance import Points
+from sorts.navigation.navigator import length
 
 # In tiles.
 _CAMP = 7  # from the first building
 _GUARD = 14  # from any building: an enemy within this is met
 _LEASH = 19  # from any building: a guard beyond this comes back
 _BATTLE = 16  # from the front: those who count in a fight
+_STRIDE = 4  # from the edge of an advancing army to its next halt
 
+_CROWD = 1.8  # the radius of a crowd, over that of a circle with the area of its bodies
 _ODDS = 1.2  # our strength over the enemy's, to attack
-_ROUT = 0.7  # the same at the front, to fall back
-_REST = 160  # ticks between falling back and the next attack
+_ROUT = 0.85  # the same at the front, to fall back
+_ESCALATION = 1.5  # the next attack's strength over that of one that failed
 _ALERT = 48  # ticks for which guards go on toward a raider that has left their sight
 
 
@@ -33,7 +37,8 @@ class Campaign:
         self.camp: Points = np.zeros((0, 2))
         self.attacking = False
         self._recalled: set[int] = set()
-        self._rested = self._alert = 0
+        self._launched = self._needed = 0.0  # the strength of the last attack, and that for the next
+        self._alert = 0
 
     def pitch_camp(self, census: Census) -> None:
         """On open ground beside the base, toward the middle of the map and off the miners' lanes."""
@@ -53,12 +58,14 @@ class Campaign:
             return
         raiders = self._raiders(census)
         if self.attacking and self._losing(view, soldiers):
-            self.attacking, self._rested = False, view.tick + _REST
-        elif not self.attacking and ready and view.tick >= self._rested:
-            self.attacking = strength(types, soldiers) >= _ODDS * strength(types, self._knowledge.soldiers)
+            self.attacking, self._needed = False, _ESCALATION * self._launched
+        elif not self.attacking and ready:
+            self._launched = strength(types, soldiers)
+            needed = self._needed if len(census.workers) else 0
+            self.attacking = self._launched >= max(_ODDS * strength(types, self._knowledge.soldiers), needed)
         self._recall(view, census)
         if self.attacking:
-            self._army.march(soldiers, np.concatenate((self._objective(view, census), places(raiders))))
+            self._attack(view, census, raiders)
         elif len(raiders):
             self._alert = view.tick + _ALERT
             self._army.march(soldiers, places(raiders))
@@ -73,14 +80,26 @@ class Campaign:
         # A scout would lead the whole army by the nose.
         return select(enemies, close & (~self._types["harvests"][enemies["type"]] | (enemies["reload"] > 0)))
 
-    def _objective(self, view: View, census: Census) -> Points:
-        knowledge = self._knowledge
-        if not len(knowledge.buildings):
-            return knowledge.lookouts[knowledge.stale(view)]
-        centre, buildings = heart(places(census.soldiers)), places(knowledge.buildings)
+    def _attack(self, view: View, census: Census, raiders: Table) -> None:
+        """Soldiers near the army come first, then the nearest building, and then wherever one could hide."""
+        knowledge, soldiers = self._knowledge, census.soldiers
+        centre, buildings = heart(places(soldiers)), places(knowledge.buildings)
         foes = places(select(census.enemies, self._types["soldier"][census.enemies["type"]]))
         foes = foes[distances(foes, centre)[:, 0] < _BATTLE * self._tile]
-        return foes if len(foes) else buildings[[distances(buildings, centre).argmin()]]
+        if len(foes):
+            self._army.march(soldiers, np.concatenate((foes, places(raiders))))
+            return
+        goals = buildings if len(buildings) else knowledge.lookouts[knowledge.stale(view)]
+        goal = goals[distances(goals, centre).argmin()]
+        # The goal is kept only a little ahead of the army's heart, so the leaders wait for the rest.
+        radii = soldiers["radius"]
+        ahead = _CROWD * math.sqrt(radii @ radii) + _STRIDE * self._tile
+        route = self._navigator.path(centre[0], goal, radii.max())
+        if route is None or length(route) < ahead + _STRIDE * self._tile:
+            self._army.march(soldiers, goal[None])
+        else:
+            waypoint = shapely.line_interpolate_point(shapely.linestrings(route), ahead)
+            self._army.march(soldiers, shapely.get_coordinates(waypoint), camp=True)
 
     def _losing(self, view: View, soldiers: Table) -> bool:
         known, battle = self._knowledge.soldiers, _BATTLE * self._tile
@@ -92,7 +111,7 @@ class Campaign:
         friends = select(soldiers, distances(ours, front)[:, 0] < 1.5 * battle)
         foes = select(known, distances(places(known), front)[:, 0] < battle)
         outnumbered = strength(self._types, friends) < _ROUT * strength(self._types, foes)
-        return outnumbered and 2 * len(friends) > len(soldiers) / 2
+        return outnumbered and 4 * len(friends) > len(soldiers)
 
     def _recall(self, view: View, census: Census) -> None:
         """A walk overrides a soldier's own footwork, so it stops a chase. The soldier still shoots."""

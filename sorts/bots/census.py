@@ -1,5 +1,6 @@
 """What a full-game bot has, and what it faces, sorted by ability."""
 
+from collections.abc import Container
 from enum import Enum, auto
 
 import numpy as np
@@ -53,6 +54,10 @@ def near(things: Table, others: Table, distance: float) -> Table:
 def select(things: Table, mask: Table) -> Table:
     """As `things[mask]`, which copies records field by field and takes several times as long."""
     return things.take(mask.nonzero()[0])
+
+
+def without(things: Table, ids: Container[int | None]) -> Table:
+    return things.take([row for row, number in enumerate(things["id"].tolist()) if number not in ids])
 
 
 class Census:

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from sorts.bots.army import distances, places
-from sorts.bots.census import Census, Role, cast_roles, select
+from sorts.bots.army import places
+from sorts.bots.census import Census, Role, cast_roles, select, without
 from sorts.bots.construction import Construction
-from sorts.bots.scouting import Knowledge
+from sorts.bots.prospects import Prospects
 from sorts.model.actions import TRAIN
 from sorts.model.kernel import Table
 from sorts.model.view import IDLE, NOBODY, TRAINING, UNFINISHED, Setting, View
@@ -16,30 +14,13 @@ from sorts.navigation.clearance import Points
 
 BuildOrder = Sequence[tuple[Role, int]]  # how many of each to have, the most urgent first
 
-_FIELD = 13  # tiles from a depot within which a patch counts as its own
-_CLUSTER = 6  # tiles
-_DANGER = 18  # tiles from the enemy within which no base is founded
-_RESERVE = 1100  # ticks of mining left at which a new base is due
-_HAUL = 2  # a round trip, in the time that it takes to dig a load
 _WORKS = {Role.LIGHT: Role.LIGHT_WORKS, Role.HEAVY: Role.HEAVY_WORKS}
 
 
 class Economy:
-    def __init__(self, setting: Setting, knowledge: Knowledge, construction: Construction) -> None:
-        self._types, self._tile = setting.types, setting.tile
-        self._knowledge, self._construction = knowledge, construction
+    def __init__(self, setting: Setting, prospects: Prospects, construction: Construction) -> None:
+        self._types, self._prospects, self._construction = setting.types, prospects, construction
         self._cast = cast_roles(setting.types)
-
-    def running_dry(self, census: Census) -> bool:
-        """Whether the patches beside our depots will soon be empty."""
-        patches = self._knowledge.patches
-        left = patches["minerals"][self._near(patches, census.depots, _FIELD)].sum()
-        rate = (1 / (_HAUL * self._types.table["dig_time"][census.workers["type"]])).sum()
-        return bool(left < _RESERVE * rate)
-
-    def lacks_field(self, census: Census) -> bool:
-        """Whether no cluster is known at which to found a base."""
-        return self._new_field(census) is None
 
     def spend(
         self,
@@ -89,31 +70,14 @@ class Economy:
         standing = set(buildings["type"][buildings["activity"] != UNFINISHED].tolist())
         if not len(builders) or any(self._types.numbers[name] not in standing for name in kind.needs):
             return
-        near = self._new_field(census) if kind.depot else places(buildings[:1])
-        if near is None:
+        spot = self._prospects.vacant if kind.depot else places(buildings[:1])
+        if kind.depot and not len(census.depots) and spot is None:
+            spot = places(buildings[:1])
+        if spot is None:
             return
         self._stock -= kind.cost
         if self._stock >= 0:
-            free = [worker not in self._construction.jobs for worker in builders["id"].tolist()]
-            self._construction.begin(view, builders[free], product, near, camp)
+            self._construction.begin(view, without(builders, self._construction.jobs), product, spot, camp)
             self._have[product] += 1
-
-    def _new_field(self, census: Census) -> Points | None:
-        """The middle of the free cluster that is richest, nearest to us and furthest from the enemy."""
-        patches, enemy = self._knowledge.patches, self._knowledge.buildings
-        patches = select(
-            patches, ~self._near(patches, census.depots, _FIELD) & ~self._near(patches, enemy, _DANGER)
-        )
-        if not len(patches):
-            return None
-        points = places(patches)
-        cluster = distances(points, points) < _CLUSTER * self._tile
-        cost = distances(points, places(census.buildings[:1]))[:, 0]
-        if len(enemy):
-            cost -= distances(points, places(enemy)).min(axis=1) / 2
-        worth = cluster @ patches["minerals"]
-        cost -= _FIELD * self._tile * worth / max(worth.max(), 1)
-        return np.asarray(points[cluster[cost.argmin()]].mean(axis=0, keepdims=True))
-
-    def _near(self, things: Table, others: Table, tiles: float) -> Table:
-        return np.asarray((distances(places(things), places(others)) < tiles * self._tile).any(axis=1))
+            if kind.depot:
+                self._prospects.claim(view)

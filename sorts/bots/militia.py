@@ -11,7 +11,8 @@ from sorts.model.view import ENEMY, NOBODY, Setting, View
 from sorts.navigation import Walkers
 
 _ALARM = 11  # tiles from a depot
-_CALL = 16  # tiles from a raider within which workers and soldiers count
+_GUARD = 10  # tiles from a raider within which our soldiers count
+_CALL = 6  # the same for workers: from further off they would be shot down on the way
 _ODDS = 1.5  # the strength that is called up, over the raiders'
 _HOPELESS = 0.5  # with worse odds than this, workers do more good by mining
 
@@ -58,7 +59,7 @@ class Militia:
         if not len(raiders):
             return {}
         types, call = self._types, _CALL * self._tile
-        guards = select(census.soldiers, near(census.soldiers, raiders, call))
+        guards = select(census.soldiers, near(census.soldiers, raiders, _GUARD * self._tile))
         guard, raid = strength(types, guards), strength(types, raiders)
         apart = distances(places(workers), places(raiders))
         nearest = apart.min(axis=1)
