@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.engine.interface import INPUT_LINK, Engine
+from sorts.engine.interface import INPUT_LINK, Engine, Value
 from sorts.fsm.train import Train
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.schema.percepts import CENSUS, GAME, MAP
@@ -52,7 +52,7 @@ class StatusPercepts:
         last_hit, base_hit, x, y = self._alarm.tolist()
         strength = perception.strength.tolist()
         alarm: tuple[int | None, int | None] = (None, None) if x == NOBODY else (x, y)
-        values = (
+        values: tuple[Value | None, ...] = (
             *(view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left),
             *(strength[OWN], strength[ENEMY], *self._standing),
             *(YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT], *alarm),
