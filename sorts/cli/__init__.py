@@ -8,9 +8,12 @@ import typer
 from sorts import __version__
 from sorts.cli.check import check
 from sorts.cli.match import match
+from sorts.cli.new import new
 from sorts.cli.play import play
 from sorts.cli.run import run
+from sorts.cli.test import test
 from sorts.cli.tune import tune
+from sorts.cli.why import why
 from sorts.errors import UserError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -19,6 +22,9 @@ app.command()(match)
 app.command()(tune)
 app.command()(run)
 app.command()(check)
+app.command()(test)
+app.command()(new)
+app.command()(why)
 
 
 def _print_version(wanted: bool) -> None:

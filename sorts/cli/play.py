@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,6 +31,9 @@ def play(
     settings_file: SettingsFile = None,
     engine: Engine = "native",
     seat: Annotated[int, typer.Option(min=0, help="Which side of the map the agent plays.")] = 0,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Record the game, for `sorts view` and `sorts why`.")
+    ] = None,
     trace: Annotated[
         bool, typer.Option("--trace", help="Show the agent's tasks, operators and commands.")
     ] = False,
@@ -50,7 +54,7 @@ def play(
     with redirect_stdout(sys.stderr):
         settings = read_pairs(set_, settings_file)
         with prepare(
-            game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, _write
+            game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, _write, replay
         ) as contest:
             _play_out(contest, show_progress=not trace)
             result = contest.result()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
+from pathlib import Path
 from time import perf_counter
 
 from sorts.agent import Agent
@@ -9,6 +10,7 @@ from sorts.errors import UsageError
 from sorts.events import Listener
 from sorts.games.orts import Scenario, Simulator, bound
 from sorts.lab.players import Entrant, Output
+from sorts.lab.replays.recorder import Recorder
 from sorts.lab.result import PlayerResult, Result, Seconds
 from sorts.model.player import Player
 
@@ -16,8 +18,8 @@ from sorts.model.player import Player
 class Contest:
     """The first entrant plays for team number `seat`, and the second for every other team.
 
-    `listener` hears the first player, and a `tick` event before each tick. `turn` is told which entrant's code
-    is about to run, or None for the game's own, so that a crash can be blamed. Use it in a `with` block.
+    `listener` hears the first player, and a `tick` event before each tick. `turn` is told which entrant's
+    code is about to run, or None for the game's own, so that a crash can be blamed. Use it in a `with` block.
     """
 
     def __init__(
@@ -31,7 +33,10 @@ class Contest:
         listener: Listener | None = None,
         output: Output | None = None,
         turn: Callable[[int | None], None] = lambda entrant: None,
+        replay: Path | None = None,
     ) -> None:
+        self._recorder = None if replay is None else Recorder(replay, entrants[0], listener)
+        listener = self._recorder or listener
         self._turn = turn
         self.game, self.seed, self.seat, self.listener = game, seed, seat, listener
         self.world = Simulator(scenario, seed, ticks)
@@ -56,11 +61,15 @@ class Contest:
         self._attended = [0] * len(self.players)
         self._total = 0.0
         self._thinking = [0.0] * len(self.players)
+        if self._recorder is not None and self.world.over:
+            self._recorder.record(self)
 
     def __enter__(self) -> "Contest":
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._recorder is not None:
+            self._recorder.close()
         for player in self.players:
             if isinstance(player, Agent):
                 player.engine.close()
@@ -79,8 +88,12 @@ class Contest:
             self._turn(None)
             if isinstance(player, Agent):
                 self._attended[number] += len(player.side.perception.attended)
+        if self._recorder is not None:
+            self._recorder.record(self)
         world.step(actions)
         self._total += perf_counter() - start
+        if self._recorder is not None and world.over:
+            self._recorder.record(self)
 
     def result(self) -> Result:
         world, first = self.world, self.players[self.seats[0]]

@@ -1,0 +1,1 @@
+"""Why a rule did or did not act on a tick."""
