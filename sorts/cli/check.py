@@ -30,10 +30,11 @@ def check(
 ) -> None:
     """Report every fault in a rule file and in those that it sources."""
     from sorts.workbench import check as checker
+    from sorts.workbench.maps import types_of_map
 
     if file.startswith("bot:") or file.lower().endswith(".py"):
         raise UsageError(f"Only rules can be checked, and {file} is Python.")
-    report = checker.check(file, () if map is None else checker.types_of_map(map), schema=not no_schema)
+    report = checker.check(file, () if map is None else types_of_map(map), schema=not no_schema)
     rules, errors = len(report.program.rules), len(report.errors)
     warnings = len(report.findings) - errors
     if as_json:
@@ -53,7 +54,8 @@ def check(
 
 def check_players(players: list[str | None], map: Path | None) -> None:
     """Before a game: stop at errors in the players' rules, and show the warnings."""
-    from sorts.workbench.check import types_of_map, vet
+    from sorts.workbench.check import vet
+    from sorts.workbench.maps import types_of_map
 
     types = () if map is None else types_of_map(map)
     for player in dict.fromkeys(filter(None, players)):

@@ -1,7 +1,6 @@
 """The checker: every fault that can be found in an agent's files without running it."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,7 @@ from sorts.engine.ordering import flattened
 from sorts.engine.program import Program
 from sorts.engine.syntax import Diagnostic, Position, RuleError
 from sorts.errors import UserError
-from sorts.files import MAPS, RULES, read_text
+from sorts.files import RULES, read_text
 from sorts.middleware.tunables import Tunable, find_tunables
 from sorts.workbench.check.commands import CommandChecker
 from sorts.workbench.check.conditions import ConditionChecker
@@ -21,6 +20,7 @@ from sorts.workbench.check.findings import MAX_FINDINGS, Findings
 from sorts.workbench.check.flow import SENDER, Flow
 from sorts.workbench.check.original import DIALECTS, original_memory
 from sorts.workbench.check.shapes import ANYTHING, Memory, Name, game_memory, without_schema
+from sorts.workbench.maps import bundled_types
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,7 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
     elif dialect in DIALECTS:
         found = [f._replace(severity="warning") for f in _inspect(program, partial(original_memory, dialect))]
     else:
-        types = dict.fromkeys(
-            [*unit_types, *(t for path in sorted(MAPS.glob("*.toml")) for t in _types(path))]
-        )
+        types = dict.fromkeys([*unit_types, *bundled_types()])
         found = _inspect(program, partial(game_memory, types, tunables)) + bad_tunables
     kernel_only = [finding._replace(severity="warning") for finding in program.kernel_only]
     order = {file: number for number, file in enumerate(program.sources)}
@@ -77,25 +75,6 @@ def vet(player: str, unit_types: Iterable[str]) -> list[str]:
         raise RuleError(report.findings, program.sources)
     given = {finding.position for finding in (*program.warnings, *program.kernel_only)}
     return [finding.render(program.sources) for finding in report.findings if finding.position not in given]
-
-
-def types_of_map(path: Path) -> list[str]:
-    """The unit types of a scenario and its ruleset, read without loading the simulator."""
-    path = path if path.exists() or not (MAPS / path).is_file() else MAPS / path
-    ruleset = path.parent / str(_toml(path).get("ruleset", "")).replace("\\", "/")
-    return _types(path) + (_types(ruleset) if ruleset.is_file() else [])
-
-
-def _types(path: Path) -> list[str]:
-    types = _toml(path).get("types")
-    return list(types) if isinstance(types, dict) else []
-
-
-def _toml(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: this is not valid TOML: {error}") from None
 
 
 def _tunables(program: Program) -> tuple[dict[str, Tunable], list[Diagnostic]]:

@@ -1,0 +1,41 @@
+"""Scenario files as plain data, read without loading the simulator."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from sorts.errors import UserError
+from sorts.files import MAPS, read_text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: this is not valid TOML: {error}") from None
+
+
+def find_map(folder: Path, name: str) -> Path:
+    """Beside the file that names it, or else among the bundled ones."""
+    name = name.replace("\\", "/")
+    places = (folder / name, MAPS / name, MAPS / f"{name}.toml")
+    return next((path for path in places if path.is_file()), places[0])
+
+
+def types_of_map(path: Path) -> list[str]:
+    """The unit types of a scenario and of its ruleset."""
+    path = find_map(Path(), str(path))
+    data = read_toml(path)
+    ruleset = find_map(path.parent, str(data.get("ruleset", "")))
+    return _types(data) + (_types(read_toml(ruleset)) if ruleset.is_file() else [])
+
+
+def bundled_types() -> list[str]:
+    """The official ruleset's come first."""
+    paths = sorted(MAPS.glob("*.toml"), key=lambda path: (path.name != "orts.toml", path))
+    return [name for path in paths for name in _types(read_toml(path))]
+
+
+def _types(data: dict[str, Any]) -> list[str]:
+    types = data.get("types")
+    return list(types) if isinstance(types, dict) else []

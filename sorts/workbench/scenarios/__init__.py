@@ -1,0 +1,1 @@
+"""Scenario tests: a situation, an agent, and what must or must not happen."""

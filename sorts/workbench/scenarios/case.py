@@ -1,0 +1,114 @@
+"""A test file, with its players and situation loaded and checked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+
+from sorts.errors import UsageError, UserError
+from sorts.events import Listener
+from sorts.games.orts import Scenario, read_scenario
+from sorts.lab.matches.seeds import read_seeds
+from sorts.lab.players import Entrant, Output, load_player
+from sorts.model.player import Player
+from sorts.model.view import Setting
+from sorts.workbench.check import vet
+from sorts.workbench.maps import find_map, read_toml
+from sorts.workbench.scenarios import vocabulary
+from sorts.workbench.scenarios.files import TestFile, read_test
+
+_MAX_PLAYERS: Final = 16
+_OPEN_FIELD: Final = {"tiles": [32, 32], "ticks": 4800}
+
+
+@dataclass(frozen=True)
+class Team:
+    """The agent in the first seat, and its ally in the team's others."""
+
+    agent: Entrant
+    ally: Entrant
+
+    @property
+    def name(self) -> str:
+        return self.agent.name
+
+    def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Player:
+        return (self.ally if setting.player else self.agent).seat(setting, seed, listener, output)
+
+
+@dataclass(frozen=True)
+class Case:
+    file: TestFile
+    scenario: Scenario
+    team: Team
+    opponent: Entrant
+    seeds: list[int]
+    needed: int  # how many seeds must pass
+    ticks: int
+    warnings: list[str]  # the checker's
+
+
+def load_case(path: Path, agent: str | None = None, seeds: str | None = None) -> Case:
+    """`agent` and `seeds` take the place of the file's own."""
+    file = read_test(path)
+    scenario = _situation(file, path)
+    names = [_beside(path, name) for name in (file.agent, file.ally or file.agent, file.opponent)]
+    names[0] = agent or names[0]
+    warnings = [warning for name in dict.fromkeys(names) for warning in vet(name, scenario.types)]
+    try:
+        first, opponent = load_player(names[0], settings=file.settings), load_player(names[2])
+        team = Team(first, load_player(names[1]) if file.ally else first)
+        own_seeds = read_seeds(file.seeds)
+    except UsageError as error:
+        raise UserError(f"{path}: {error}") from None
+    spare = len(own_seeds) - (file.pass_on or len(own_seeds))
+    chosen = own_seeds if seeds is None else read_seeds(seeds)
+    deadlines = [expectation.by for expectation in (*file.must, *file.must_not)]
+    latest = max(scenario.ticks if by is None else by + 1 for by in deadlines)
+    ticks = latest if file.ticks is None else file.ticks
+    faults = ["pass-on: is more than the number of seeds"] * (spare < 0)
+    program = getattr(first, "program", None)
+    for key, expectations in (("must", file.must), ("must-not", file.must_not)):
+        for number, expectation in enumerate(expectations, 1):
+            found = [*vocabulary.faults(expectation, program, tuple(scenario.types))]
+            if max(expectation.from_, expectation.by or 0) > ticks:
+                found.append(
+                    f"{'by' if expectation.by else 'from'}: the test ends before that, at tick {ticks}"
+                )
+            faults += [f"{key}.{number}.{fault}" for fault in found]
+    if faults:
+        raise UserError("\n".join(f"{path}: {fault}" for fault in faults))
+    needed = len(chosen) - spare * len(chosen) // len(own_seeds)
+    return Case(file, scenario, team, opponent, chosen, needed, ticks, warnings)
+
+
+def _beside(path: Path, player: str) -> str:
+    """A player's file is named relative to the test's."""
+    prefix, colon, name = player.partition(":") if player.startswith("sorts20") else ("", "", player)
+    if not name.lower().endswith((".soar", ".py")):
+        return player
+    return prefix + colon + str(path.parent / name.replace("\\", "/"))
+
+
+def _situation(file: TestFile, path: Path) -> Scenario:
+    if file.map is None:
+        objects = file.situation.get("objects")
+        owners = [o.get("owner") for o in objects if isinstance(o, dict)] if isinstance(objects, list) else []
+        players = 1 + max((owner for owner in range(_MAX_PLAYERS) if owner in owners), default=0)
+        base: dict[str, Any] = {**_OPEN_FIELD, "teams": list(range(players))}
+    else:
+        origin = find_map(path.parent, file.map)
+        base = read_toml(origin)
+        if isinstance(ruleset := base.get("ruleset"), str):
+            base["ruleset"] = str(find_map(origin.parent, ruleset).resolve())
+    return read_scenario(_merge(base, file.situation), path)
+
+
+def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Tables are merged, and `objects` are added to the map's own."""
+    merged = under | over
+    for key in under.keys() & over.keys():
+        if isinstance(under[key], dict) and isinstance(over[key], dict):
+            merged[key] = _merge(under[key], over[key])
+        elif key == "objects" and isinstance(under[key], list) and isinstance(over[key], list):
+            merged[key] = under[key] + over[key]
+    return merged
