@@ -36,12 +36,8 @@ class PythonFile:
         """Run the file afresh, so that no game sees another's globals, and find its Bot or its strategy."""
         module = sys.modules[_MODULE] = ModuleType(_MODULE)
         module.__file__ = self.path
-        sys.path.append(folder := str(Path(self.path).resolve().parent))
-        try:
-            with self.blamed(), importable():
-                exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
-        finally:
-            sys.path.remove(folder)
+        with _neighbours(Path(self.path).resolve().parent), self.blamed(), importable():
+            exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
         if callable(bot := getattr(module, "Bot", None)):
             return bot
         own = {item for item in vars(module).values() if is_strategy(item) and item.__module__ == _MODULE}
@@ -77,6 +73,28 @@ class PythonFile:
             return f"{self.path}: {what}"
         text = self.source.split("\n")[lines[-1] - 1].strip()
         return f"{self.path}:{lines[-1]}: {what}\n    {text}"
+
+
+@contextmanager
+def _neighbours(folder: Path) -> Iterator[None]:
+    """Lets a file import those beside it, and then forgets them: another player may have its own of a name."""
+    before = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        new = {name: module for name, module in sys.modules.items() if name not in before}
+        own = {name for name, module in new.items() if "." not in name and folder in _homes(module)}
+        for name in new:
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        sys.path.remove(str(folder))
+
+
+def _homes(module: ModuleType) -> list[Path]:
+    """The folders in which a module or a package was found."""
+    places = vars(module).get("__path__") or [vars(module).get("__file__")]
+    return [Path(place).parent for place in places if place]
 
 
 def is_strategy(candidate: object) -> bool:

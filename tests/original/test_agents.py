@@ -1,5 +1,8 @@
+import json
 import pickle
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -121,3 +124,16 @@ def test_any_commands_are_answered_and_leave_the_counters_consistent(table, comm
             assert sticky or command == "none"
     game.step(2)
     assert {game.answer(number)["status"] for number in numbers} <= {"complete", "error"}
+
+
+def test_an_agent_as_the_old_editor_saved_it_plays_from_the_command_line(agents, tmp_path, monkeypatch):
+    (tmp_path / "my agent" / "parts").mkdir(parents=True)
+    chatter = "sp {say (state <s> ^operator.name mine) --> (write (crlf) |mining|) (interrupt)}"
+    (tmp_path / "my agent" / "parts" / "mine.soar").write_text((agents / "game1.soar").read_text() + chatter)
+    commands = "learn -d|o-support-mode 4|watch --decisions 0|indifferent-selection --random|pushd parts"
+    lines = [*commands.split("|"), "source mine.soar", "source mine.soar", "popd"]
+    (tmp_path / "my agent" / "top.soar").write_text("\n".join(lines), newline="\r\n")
+    monkeypatch.chdir(tmp_path)
+    arguments = ["play", "mining", "--agent", "sorts2006:my agent/top.soar", "--ticks", "20", "--json"]
+    done = subprocess.run([sys.executable, "-m", "sorts", *arguments], capture_output=True, check=True)
+    assert json.loads(done.stdout)["players"][0]["commands"] == 20

@@ -87,6 +87,16 @@ def test_a_file_imports_its_neighbours_and_starts_each_game_afresh(tmp_path, cap
     assert capsys.readouterr().out == "games 1\n" * 2
 
 
+@pytest.mark.parametrize("helper", ["helper", "kit.helper"])
+def test_two_players_each_import_their_own_neighbour(tmp_path, capsys, helper):
+    for version in ("old", "new"):
+        (tmp_path / version / "kit").mkdir(parents=True)
+        (tmp_path / version / f"{helper.replace('.', '/')}.py").write_text(f"WORD = {version!r}")
+        (tmp_path / version / "p.py").write_text(f"from {helper} import WORD\n" + bot(init="print(WORD)"))
+    sorts.play("tanks", tmp_path / "old" / "p.py", tmp_path / "new" / "p.py", ticks=1)
+    assert capsys.readouterr().out == "old\nnew\n"
+
+
 def test_a_bot_takes_no_settings():
     with pytest.raises(UsageError, match="is not one"):
         load_player(str(RULES / "examples" / "bot.py"), settings={"grouping-radius": 3})
