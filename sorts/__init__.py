@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sorts.lab.matches.match import match as match
     from sorts.lab.single import play as play
+    from sorts.lab.tuning.tune import tune as tune
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that each part costs nothing to those who use another.
-_FUNCTIONS = {"play": "sorts.lab.single", "match": "sorts.lab.matches.match"}
-_PARTS = ("engine", "navigation", "perception")
+_FUNCTIONS = {"play": "sorts.lab.single", "match": "sorts.lab.matches.match", "tune": "sorts.lab.tuning.tune"}
+_PARTS = ("engine", "env", "navigation", "perception")
 
 
 def __getattr__(name: str) -> Any:

@@ -5,9 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from time import monotonic
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from sorts.errors import UsageError
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 Seeds = Annotated[str, typer.Option(metavar="A-B", help="The seeds, such as 1-20 or 3,7,9.")]
 Jobs = Annotated[int, typer.Option(min=0, help="Games to play at once; 0 for one on each core.")]
@@ -17,9 +22,20 @@ Cluster = Annotated[
 Timeout = Annotated[
     float, typer.Option(metavar="SECONDS", help="A player that takes this long over one tick forfeits.")
 ]
+Measure = Annotated[
+    str | None,
+    typer.Option(metavar="points|score|lead", help="What to compare by: points, or the score in mining."),
+]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")]
 
 _LOG_EVERY = 10  # seconds, when there is no terminal to draw on
+
+
+def plain_console() -> "Console":
+    """Users' names are printed as they are, and a table in a file is not folded to a terminal's width."""
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
 
 
 @contextmanager
@@ -57,3 +73,12 @@ def print_forfeits(forfeits: Sequence[dict[str, str]]) -> None:
     for (name, reason), commands in causes.items():
         count = f"{len(commands)} game{'s' * (len(commands) > 1)}"
         print(f"{name} forfeited {count}: {reason}\n  To reproduce: {commands[0]}", file=sys.stderr)
+
+
+def refuse_overwrites(outputs: Sequence[Path | None], others: Sequence[str | Path | None]) -> None:
+    """Before any game is played: no output may replace an input, the store or another output."""
+    taken = {Path(path).resolve() for path in others if path is not None}
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise UsageError(f"{path} is named twice, and would be overwritten. Choose another file.")
+        taken.add(path.resolve())

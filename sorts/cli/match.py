@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorts.cli.experiments import Cluster, Csv, Jobs, Seeds, Timeout, print_forfeits, showing_progress
+from sorts.cli.experiments import (
+    Cluster,
+    Csv,
+    Jobs,
+    Measure,
+    Seeds,
+    Timeout,
+    plain_console,
+    print_forfeits,
+    refuse_overwrites,
+    showing_progress,
+)
 from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 
 if TYPE_CHECKING:
@@ -27,6 +38,7 @@ def match(
     set_: Set = None,
     settings: SettingsFile = None,
     engine: Engine = "native",
+    measure: Measure = None,
     stop_early: Annotated[
         bool, typer.Option("--stop-early", help="Stop once a sequential test tells the first two apart.")
     ] = False,
@@ -43,6 +55,7 @@ def match(
     from sorts.lab.matches.match import forfeits
     from sorts.lab.matches.match import match as play_match
 
+    refuse_overwrites([csv], [store, settings, map, *players, *(against or ())])
     with showing_progress(resumable=store is not None) as progress:
         result = play_match(
             *(game, players, seeds),
@@ -51,6 +64,7 @@ def match(
             ticks=ticks,
             settings=read_pairs(set_, settings),
             engine=engine,
+            measure=measure,
             stop_early=stop_early,
             jobs=jobs,
             store=store,
@@ -71,15 +85,18 @@ def match(
 
 
 def _print_table(result: "Match") -> None:
-    from rich.console import Console
     from rich.table import Table
 
     from sorts.lab.matches.intervals import Estimate
 
-    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 200)
+    console = plain_console()
     venue = result.fixtures[0].venue
+    games, seeds = len(result.games), len({game.seed for game in result.games})
     stored = f", {result.reused} from the store" if result.reused else ""
-    console.print(f"{venue.game}: {len(result.games)} games{stored}. Intervals are 95%.", style="bold")
+    console.print(
+        f"{venue.game}: {games} games on {seeds} seed{'s' * (seeds > 1)}{stored}. Intervals are 95%.",
+        style="bold",
+    )
     table = Table("player", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"
     for heading in ("games", "won", "drawn", "lost", "of bound" if venue.solo else "win rate", "mean score"):

@@ -14,7 +14,7 @@ def read_settings_file(path: Path) -> dict[str, object]:
         return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise UserError(
-            f'{path}: this is not valid TOML: {error}. Write lines such as view-width = 400 or neutrals = "all".'
+            f'{path}: this is not valid TOML: {error}. Write lines such as neutrals = "all".'
         ) from None
 
 

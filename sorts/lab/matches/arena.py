@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
-from sorts.errors import UsageError
+from sorts.errors import UsageError, UserError
 from sorts.lab.matches.fixture import Fixture, Name
 from sorts.lab.matches.pools import ClusterPool, LocalPool, Pool
 from sorts.lab.matches.store import Store
@@ -38,7 +38,7 @@ class Arena:
         if not timeout > 0:
             raise UsageError(f"timeout must be a number of seconds above 0, not {timeout}.")
         self.played = self.reused = 0
-        self._total, self._timeout, self._progress = total, timeout, progress
+        self.total, self._timeout, self._progress = total, timeout, progress
         with ExitStack() as stack:
             self._store = None if store is None else Store(Path(store))
             if self._store is not None:
@@ -69,9 +69,10 @@ class Arena:
             if not line:
                 return
             for future in wait(running, 0 if drawn else None, FIRST_COMPLETED).done:
-                self._keep(running.pop(future), future.result())
+                fixture = running.pop(future)
+                self._keep(fixture, _outcome(fixture, future))
             if self._progress is not None:
-                self._progress(self.played + self.reused, self._total)
+                self._progress(self.played + self.reused, self.total)
             while line and (isinstance(line[0], Result) or line[0] not in running):
                 entry = line.popleft()
                 yield entry if isinstance(entry, Result) else entry.result()
@@ -92,3 +93,14 @@ class Arena:
     def _hang_key(self, fixture: Fixture) -> str:
         """A player that was too slow gets another chance under another limit."""
         return f"{fixture.key} within {self._timeout:g}"
+
+
+def _outcome(fixture: Fixture, future: Future[Result]) -> Result:
+    try:
+        return future.result()
+    except UserError:
+        raise
+    except Exception as error:  # a cluster can fail in many ways
+        raise UserError(
+            f"A game could not be played: {type(error).__name__}: {error}\nIt was: {fixture.command}"
+        ) from error

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Name = str | PathLike[str]
 
 _PACKAGE = Path(sorts.__file__).parent
+_ONLOOKERS = {"cli", "viewer", "env", "rules", "tuning"}  # folders whose code takes no part in a game
 
 
 def fingerprint(*parts: object) -> str:
@@ -31,7 +32,7 @@ def fingerprint(*parts: object) -> str:
 def code_fingerprint() -> str:
     """Of all the code in SORTS that can change a game."""
     files = {path.relative_to(_PACKAGE).parts: path for path in _PACKAGE.rglob("*.py")}
-    playing = sorted(parts for parts in files if parts[0] not in ("cli", "viewer", "env", "rules"))
+    playing = sorted(parts for parts in files if _ONLOOKERS.isdisjoint(parts))
     return fingerprint(*(files[parts].read_text("utf-8") for parts in playing))
 
 
@@ -92,7 +93,7 @@ class Venue:
         scenario = load_game(game, map)
         mark = fingerprint(code_fingerprint(), game, scenario, ticks)
         solo = len(set(scenario.teams)) == 1
-        return cls(game, map and fspath(map), ticks, engine, solo, mark, pickle.dumps(scenario))
+        return cls(game, fspath(map) if map else None, ticks, engine, solo, mark, pickle.dumps(scenario))
 
     @property
     def seats(self) -> tuple[int, ...]:

@@ -8,6 +8,8 @@ from statistics import NormalDist, fmean, pvariance, variance
 import numpy as np
 
 ALPHA = 0.05
+# Scores are often a few whole numbers, and a short run of equal ones is luck, not certainty.
+_LEAST_ALIKE, _LEAST_TO_STOP = 6, 12  # seeds
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def mean_of(values: Sequence[float]) -> Estimate:
     from scipy.special import stdtrit
 
     n, mean = len(values), fmean(values)
-    if n < 2:
+    if n < _LEAST_ALIKE and len(set(values)) == 1:
         return Estimate(mean)
     reach = float(stdtrit(n - 1, 1 - ALPHA / 2)) * sqrt(variance(values) / n)
     return Estimate(mean, mean - reach, mean + reach)
@@ -87,10 +89,10 @@ def _betting(differences: Sequence[float]) -> Estimate:
 
 
 def _mixed_student(differences: Sequence[float]) -> Estimate:
-    """The t-test's likelihood ratio, mixed over a standard normal effect size. It assumes what Student does."""
+    """The t-test's likelihood ratio, mixed over a standard normal effect size. It assumes normality."""
     n, mean = len(differences), fmean(differences)
-    level = (ALPHA**2 / (n + 1)) ** (1 / n)
-    if level * (n + 1) <= 1:
+    if n < _LEAST_TO_STOP:
         return Estimate(mean)
+    level = (ALPHA**2 / (n + 1)) ** (1 / n)
     reach = sqrt(pvariance(differences) * (n + 1) * (1 - level) / (level * (n + 1) - 1))
     return Estimate(mean, mean - reach, mean + reach)

@@ -11,7 +11,7 @@ from sorts.lab.matches.arena import TIMEOUT, Arena, Progress
 from sorts.lab.matches.fixture import Competitor, Fixture, Name, Venue
 from sorts.lab.matches.seeds import Seeds, read_seeds
 from sorts.lab.matches.sheets import Row, frame, game_row, write_csv
-from sorts.lab.matches.standings import Comparison, Outing, Standing, merit
+from sorts.lab.matches.standings import Comparison, Outing, Standing, choose_measure, merit
 from sorts.lab.result import Result
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def match(
     ticks: int | None = None,
     settings: Mapping[str, object] | None = None,
     engine: str = "native",
+    measure: str | None = None,
     stop_early: bool = False,
     jobs: int = 1,
     store: Name | None = None,
@@ -82,11 +83,13 @@ def match(
     """Play every pair of `players` on each seed from both seats, or each alone in a game for one.
 
     With `against`, each player meets those opponents instead. `settings` are the first player's.
-    `stop_early` ends the match once a sequential test tells the first two players apart.
+    The first two players are compared by `measure`: points, score or lead. `stop_early` ends the match once
+    a sequential test tells them apart.
     """
     seeds, players, against = read_seeds(seeds), listed(players), listed(against)
     venue = Venue.load(game, map, ticks, engine)
     pairings = _pairings(len(players), len(against), venue.solo)
+    measure = choose_measure(measure, venue.solo)
     if stop_early and len(players) < 2:
         raise UsageError("Stopping early needs two players to compare.")
     entered = [
@@ -102,6 +105,10 @@ def match(
     games: list[Result] = []
     outings: list[list[Outing]] = [[] for _ in entered]
     differences: list[float] = []
+
+    def compare() -> Comparison:
+        return Comparison.of(labels[0], labels[1], differences, measure, stop_early)
+
     with Arena(len(fixtures), jobs, store, cluster, timeout, progress) as arena:
         results = arena.play(fixtures)
         for _ in seeds:
@@ -110,18 +117,13 @@ def match(
             for record, new in zip(outings, latest, strict=True):
                 record += new
             if len(players) > 1:
-                differences.append(merit(latest[0], venue.solo)[0] - merit(latest[1], venue.solo)[0])
-            if (
-                stop_early
-                and Comparison.of(labels[0], labels[1], differences, venue.solo, True).better is not None
-            ):
+                differences.append(merit(latest[0], measure)[0] - merit(latest[1], measure)[0])
+            if stop_early and compare().better is not None:
                 break
     worst = min(outings[0], key=_promise).result
     return Match(
         table=[Standing.of(player.name, record) for player, record in zip(entered, outings, strict=True)],
-        comparison=Comparison.of(labels[0], labels[1], differences, venue.solo, stop_early)
-        if differences
-        else None,
+        comparison=compare() if differences else None,
         worst=next(fixture for fixture, game in zip(fixtures, games, strict=False) if game is worst).command,
         stopped_early=len(games) < len(fixtures),
         reused=arena.reused,
@@ -172,11 +174,10 @@ def _promise(outing: Outing) -> tuple[float, ...]:
     game = outing.result
     if len(game.players) == 1 or game.bound:
         return not outing.forfeited, outing.score / (game.bound or 1)
-    lead = outing.score - game.players[-1].score
     return (
         not outing.forfeited,
         outing.points,
         bool(game.forfeit),
-        lead,
+        outing.lead,
         -game.ticks if outing.points else game.ticks,
     )

@@ -1,11 +1,15 @@
 """Where games run: on this machine, or on a Dask cluster."""
 
+import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from queue import LifoQueue
 from typing import Protocol
+from uuid import uuid4
 
-from sorts.errors import MissingExtraError, UsageError
+from sorts.errors import MissingExtraError, UsageError, UserError
 from sorts.lab.matches.fixture import Fixture, code_fingerprint
 from sorts.lab.matches.referee import Referee
 from sorts.lab.result import Result
@@ -60,25 +64,42 @@ class ClusterPool:
         except (OSError, ValueError) as error:
             raise UsageError(f"There is no Dask scheduler at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
+        self._address, self._run = address, uuid4().hex
+        if self.width == 1:
+            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
 
     @property
     def width(self) -> int:
-        return 2 * sum(self._client.nthreads().values()) + 1
+        with self._in_touch():
+            return 2 * sum(self._client.nthreads().values()) + 1
 
     def submit(self, fixture: Fixture, timeout: float) -> Future[Result]:
-        future: Future[Result] = self._executor.submit(_play_there, fixture, timeout, code_fingerprint())
+        with self._in_touch():
+            future: Future[Result] = self._executor.submit(
+                _play_there, fixture, timeout, code_fingerprint(), self._run
+            )
         return future
+
+    @contextmanager
+    def _in_touch(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise UserError(f"The Dask scheduler at {self._address} stopped answering: {error}") from None
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
         self._client.close()
 
 
-def _play_there(fixture: Fixture, timeout: float, code: str) -> Result:
+def _play_there(fixture: Fixture, timeout: float, code: str, run: str) -> Result:
     if code != code_fingerprint():
-        raise UsageError(
-            "A worker of the cluster has a different version of SORTS. Install this one there, and restart it."
-        )
-    # Each of a worker's threads keeps its referee, whose process is then warm for the next game.
-    referee: Referee = vars(threading.current_thread()).setdefault("sorts_referee", Referee())
+        raise UsageError("A worker of the cluster has another version of SORTS. Install this one there.")
+    # Each of a worker's threads keeps a warm referee, which must not carry one run's imports into the next.
+    kept = vars(threading.current_thread())
+    if kept.get("sorts_run") != run:
+        if "sorts_referee" in kept:
+            kept["sorts_referee"].close()
+        kept.update(sorts_run=run, sorts_referee=Referee())
+    referee: Referee = kept["sorts_referee"]
     return referee.play(fixture, timeout)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from numbers import Integral
 
 from sorts.errors import UsageError
@@ -30,3 +30,10 @@ def _span(text: str) -> range:
             f"Give seeds as FIRST-LAST, such as 1-20, or as a list, such as 3,7,9, not {text!r}."
         )
     return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+
+
+def seeds_text(seeds: Iterable[int]) -> str:
+    """The shortest way to give them."""
+    runs = groupby(enumerate(sorted(set(seeds))), lambda pair: pair[1] - pair[0])
+    spans = ([seed for _, seed in run] for _, run in runs)
+    return ",".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)

@@ -3,10 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
 
+from sorts.errors import UsageError
 from sorts.lab.matches.intervals import Estimate, difference_of, mean_of, rate_of, running_difference_of
 from sorts.lab.result import Result
+
+# What players can be compared by.
+MEASURES = {
+    "points": "wins and half the draws, as a share of the games",
+    "score": "the game's own score",
+    "lead": "the score less the opponent's",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class Outing:
         # The result lists the agent's team first.
         return self.result.players[-self.side].score
 
+    @property
+    def lead(self) -> int:
+        return self.score - self.result.players[self.side - 1].score
+
 
 def by_seed(outings: Iterable[Outing], figure: Callable[[Outing], float]) -> list[float]:
     seeds = defaultdict(list)
@@ -38,9 +51,16 @@ def by_seed(outings: Iterable[Outing], figure: Callable[[Outing], float]) -> lis
     return [fmean(figures) for figures in seeds.values()]
 
 
-def merit(outings: Iterable[Outing], solo: bool) -> list[float]:
-    """What players are compared by, for each seed: the score when alone, or else the points."""
-    return by_seed(outings, lambda outing: outing.score if solo else outing.points)
+def merit(outings: Iterable[Outing], measure: str) -> list[float]:
+    """One of MEASURES, for each seed."""
+    return by_seed(outings, attrgetter(measure))
+
+
+def choose_measure(measure: str | None, solo: bool) -> str:
+    allowed = ("score",) if solo else tuple(MEASURES)
+    if measure is not None and measure not in allowed:
+        raise UsageError(f"In this game the measure must be {' or '.join(allowed)}, not {measure!r}.")
+    return measure or allowed[0]
 
 
 @dataclass(frozen=True)
@@ -83,7 +103,7 @@ class Comparison:
 
     first: str
     second: str
-    measure: str  # "score", or "points": wins and half the draws, as a share of the games
+    measure: str  # one of MEASURES
     seeds: int
     difference: float
     low: float | None
@@ -93,21 +113,22 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, first: str, second: str, differences: Sequence[float], solo: bool, sequential: bool = False
+        cls, first: str, second: str, differences: Sequence[float], measure: str, sequential: bool = False
     ) -> "Comparison":
-        found = (running_difference_of if sequential else difference_of)(differences, not solo)
-        measure, better = "score" if solo else "points", {1: 0, -1: 1}.get(found.sign)
+        found = (running_difference_of if sequential else difference_of)(differences, measure == "points")
+        better = {1: 0, -1: 1}.get(found.sign)
         return cls(
             first, second, measure, len(differences), found.mean, found.low, found.high, better, sequential
         )
 
     def __str__(self) -> str:
-        solo = self.measure == "score"
-        figure = Estimate(self.difference, self.low, self.high).text("+.1f" if solo else "+.1%")
+        points = self.measure == "points"
+        figure = Estimate(self.difference, self.low, self.high).text("+.1%" if points else "+.1f")
+        figure += " of the points" if points else f" in {self.measure}"
         verdict = "No clear difference"
         if self.better is not None:
             verdict = f"{(self.first, self.second)[self.better]} is better"
         return (
-            f"{verdict}. {self.first} less {self.second}: {figure} {'in score' if solo else 'of the points'}, "
+            f"{verdict}. {self.first} less {self.second}: {figure}, "
             f"on {self.seeds} paired seed{'s' * (self.seeds != 1)}."
         )

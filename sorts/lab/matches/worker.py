@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from contextlib import suppress
 from functools import lru_cache
 from mmap import mmap
 from queue import SimpleQueue
@@ -38,6 +39,8 @@ def serve(pulse_file: str) -> None:
     os.dup2(2, 1)
     with open(pulse_file, "r+b") as file:
         pulse = Pulse(mmap(file.fileno(), 0))
+    with suppress(OSError):  # early where the system allows it, so that a killed match leaves nothing behind
+        os.unlink(pulse_file)
     event.register("numba:compiler_lock", _Compiling(pulse))
     fixtures: SimpleQueue[Fixture] = SimpleQueue()
     Thread(target=_listen, args=(requests, fixtures), daemon=True).start()

@@ -1,0 +1,1 @@
+"""Search for the settings under which an agent plays best."""
