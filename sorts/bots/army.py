@@ -5,12 +5,17 @@ import math
 import numpy as np
 
 from sorts.bots.flow import Flow
-from sorts.bots.footwork import manoeuvre
+from sorts.bots.footwork import FAN, STAND, TRAIL, manoeuvre
 from sorts.bots.gunnery import FOE, SOLDIER, muster, shoot
+from sorts.bots.line import give_places
 from sorts.model.kernel import Table
 from sorts.model.view import Setting, View
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import Navigator
+
+# In weapon ranges: how near an enemy must be for a soldier to leave the march or the camp.
+_CONTACT = 1.9
+_DEPLOY = 3.0  # a line on the attack needs room to form
 
 
 def places(things: Table) -> Points:
@@ -29,13 +34,14 @@ def heart(points: Points) -> Points:
 
 
 class Army:
+    """`tactic` is one of `footwork`'s and `aim` one of `gunnery`'s. For `wary`, see `gunnery.muster`."""
+
     def __init__(self, setting: Setting, navigator: Navigator, tactic: int, aim: int, wary: float) -> None:
         self._types, self._navigator = setting.types.table, navigator
         self._tactic, self._aim, self._wary = tactic, aim, wary
         self._flow = Flow(navigator)
-        self._soldiers, self._foes = np.zeros(0, SOLDIER), np.zeros(0, FOE)
+        self._soldiers, self._foes, self._trails = np.zeros(0, SOLDIER), np.zeros(0, FOE), np.zeros(0, TRAIL)
         self._halt = 0.0
-        self.hold = False  # stay just out of range
         self.soldiers = self._soldiers  # as of the last `fight`
 
     def march(self, soldiers: Table, goals: Points, camp: bool = False) -> None:
@@ -45,14 +51,23 @@ class Army:
         self._flow.lead_to(goals, float(radii.max()))
 
     def fight(self, view: View, actions: Table) -> None:
-        objects, types = view.objects, self._types
-        if len(self._soldiers) < len(objects):
-            self._soldiers, self._foes = np.zeros(2 * len(objects), SOLDIER), np.zeros(2 * len(objects), FOE)
+        """Fill in this tick's action for each soldier."""
+        objects, types, tactic = view.objects, self._types, self._tactic
+        self._make_room(view)
         ours, theirs = muster(objects, types, self._soldiers, self._foes, self._wary)
-        self.soldiers, foes = self._soldiers[:ours], self._foes[:theirs]
-        if ours:
-            shoot(objects, types, self.soldiers, foes, self._aim, actions)
-            flow, space = self._flow.distance, self._navigator.space(view)
-            manoeuvre(
-                objects, types, self.soldiers, foes, self._tactic, flow, self._halt, self.hold, space, actions
-            )
+        soldiers, foes = self._soldiers[:ours], self._foes[:theirs]
+        self.soldiers = soldiers
+        if not ours:
+            return
+        shoot(objects, types, soldiers, foes, self._aim, actions)
+        space, flow, halt = self._navigator.space(view), self._flow.distance, self._halt
+        contact = _CONTACT if halt or tactic == STAND else _DEPLOY
+        if tactic != STAND:
+            give_places(objects, types, soldiers, foes, contact, tactic != FAN, space)
+        manoeuvre(objects, types, soldiers, foes, self._trails, tactic, flow, halt, contact, space, actions)
+
+    def _make_room(self, view: View) -> None:
+        if len(self._soldiers) < (rows := len(view.objects)):
+            self._soldiers, self._foes = np.zeros(2 * rows, SOLDIER), np.zeros(2 * rows, FOE)
+        if len(self._trails) < (ids := len(view.rows)):
+            self._trails = np.concatenate((self._trails, np.zeros(ids, TRAIL)))

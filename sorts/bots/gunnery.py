@@ -23,7 +23,16 @@ SOLDIER = np.dtype(
         ("row", "i8"),
         ("foe", "i8"),  # the row of the nearest enemy that matters most, or NOBODY
         ("choices", "i8"),  # the enemies that it could shoot now
-    ]
+        ("way_x", "f8"),  # the offset to its next point on the march
+        ("way_y", "f8"),
+        ("left", "f8"),  # the distance that it has left to march
+        ("x", "f8"),  # its place on the firing line, if `placed`
+        ("y", "f8"),
+        ("asking", "?"),  # for a place
+        ("placed", "?"),
+        ("flanking", "?"),  # its place is not the one straight ahead
+    ],
+    align=True,
 )
 FOE = np.dtype(
     [

@@ -1,7 +1,9 @@
 """The opponents for the tank battle."""
 
+import math
+
 from sorts.bots.army import Army, distances, heart, places
-from sorts.bots.footwork import FIELDS, KITE, STAND
+from sorts.bots.footwork import FAN, FIELDS, KITE, STAND
 from sorts.bots.gunnery import NEAREST, THRIFTY, WEAKEST
 from sorts.model.actions import no_actions
 from sorts.model.kernel import Table
@@ -10,8 +12,8 @@ from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import Navigator
 
 _PLAN = 16  # ticks between plans
-_GATHERED = 0.85  # the share of the soldiers that make an army
-_PATIENCE = 400  # ticks spent on gathering, at most
+_DETOUR = 2.0  # in weapon ranges: how much further an army goes for a soldier than for a building
+_FEW = 3  # with this many buildings left, an army looks to their defence
 
 
 class Charge:
@@ -41,50 +43,41 @@ class Charge:
 
 
 class Focus(Charge):
-    """Gathers one army, hunts soldiers before buildings, and shoots the weakest enemy in range."""
+    """One army with one goal. It hunts soldiers before buildings, and shoots the weakest enemy in range.
 
-    tactic, aim, wary = STAND, WEAKEST, 1.0
+    It gathers on the way, since an army that gathers in a camp comes out as a crowd and is outflanked.
+    """
 
-    def __init__(self, setting: Setting, seed: int) -> None:
-        super().__init__(setting, seed)
-        self._camp: Points | None = None
-        self._gathered = False
+    tactic, aim, wary = FAN, WEAKEST, 1.0
+    front = 1.0  # in weapon ranges: enemies this near to its quarry are goals too
 
     def _plan(self, view: View, soldiers: Table, enemies: Table) -> None:
-        objects, ours = view.objects, places(soldiers)
-        homes = places(objects[self._types["building"][objects["type"]] & (objects["side"] == OWN)])
         reach = self._types["range"][soldiers["type"]].max()
-        centre = heart(ours)
-        if self._camp is None:
-            self._camp = homes[[distances(homes, ours).sum(axis=1).argmin()]] if len(homes) else centre
-        together = (
-            distances(ours, centre) < 20 * soldiers["radius"].max() * (len(ours) / 50) ** 0.5 + 20
-        ).mean()
-        self._gathered |= together >= _GATHERED or view.tick > _PATIENCE
-        if not self._gathered:
-            self._army.march(soldiers, self._camp, camp=True)
-            return
-        theirs, armed = places(enemies), self._types["soldier"][enemies["type"]]
-        cost = distances(theirs, centre)[:, 0] + 2 * reach * ~armed
-        if len(homes) and armed.any():
-            # The game is lost with the last building, so whatever threatens the safest one comes first.
-            threats = distances(theirs[armed], homes)
-            keep = (threats.min(axis=0) - distances(centre, homes)[0]).argmax()
-            if threats[:, keep].min() < distances(centre, homes)[0, keep] + reach and len(homes) <= 3:
-                cost[armed] = threats[:, keep] - 1e4
-        goal = theirs[[cost.argmin()]]
-        self._army.march(
-            soldiers, theirs[(distances(theirs, goal)[:, 0] < reach) & (armed == armed[cost.argmin()])]
-        )
+        centre, theirs = heart(places(soldiers)), places(enemies)
+        armed = self._types["soldier"][enemies["type"]]
+        quarry = (distances(theirs, centre)[:, 0] + _DETOUR * reach * ~armed).argmin()
+        goals = theirs[
+            (distances(theirs, theirs[[quarry]])[:, 0] < self.front * reach) & (armed == armed[quarry])
+        ]
+        raiders = self._raiders(view.objects, centre, theirs[armed], reach)
+        self._army.march(soldiers, raiders if len(raiders) else goals)
+
+    def _raiders(self, objects: Table, centre: Points, theirs: Points, reach: float) -> Points:
+        """The game is lost with the last building. These enemies could reach the safest one before the army."""
+        homes = places(objects[self._types["building"][objects["type"]] & (objects["side"] == OWN)])
+        if not 0 < len(homes) <= _FEW or not len(theirs):
+            return theirs[:0]
+        leads = distances(centre, homes) + reach - distances(theirs, homes)
+        return theirs[leads[:, leads.max(axis=0).argmin()] > 0]
 
 
 class Kite(Focus):
-    """A line at full range that backs off while reloading, and wastes no shot."""
+    """A line at full range along the enemy's whole front. It backs off while reloading, and wastes no shot."""
 
-    tactic, aim = KITE, THRIFTY
+    tactic, aim, front = KITE, THRIFTY, math.inf
 
 
 class Fields(Focus):
     """Each soldier climbs a sum of attracting and repelling fields, after the Blekinge entry."""
 
-    tactic, aim = FIELDS, THRIFTY
+    tactic, aim, front = FIELDS, THRIFTY, math.inf
