@@ -120,7 +120,7 @@ class UnitCommands:
         """The members that cannot take part stay in the group, and count as having failed."""
         orders, request, actor = self._side.orders, queued.request, queued.actor
         name, units = request.name.removesuffix("-mark"), self._members(actor)
-        parameters = queued.parameters | {"group": actor.group, "role": name}
+        parameters: dict[str, Any] = queued.parameters | {"group": actor.group, "role": name}
         if name == "attack":
             parameters["target"] = [handle.group for handle in queued.others]
         elif name == "train":  # each building makes that many
