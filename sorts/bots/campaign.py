@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from sorts.bots.army import Army, distances, heart, places
-from sorts.bots.census import Census, near, select, strength
+from sorts.bots.census import Census, Role, cast_roles, near, select, strength
 from sorts.bots.scouting import Knowledge
 from sorts.model.kernel import Table
 from sorts.model.view import NOBODY, Setting, View
@@ -15,17 +15,23 @@ from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import length
 
 # In tiles.
-_CAMP = 7  # from the first building
+_CAMP = 7  # from a depot
 _GUARD = 14  # from any building: an enemy within this is met
 _LEASH = 19  # from any building: a guard beyond this comes back
 _BATTLE = 16  # from the front: those who count in a fight
 _STRIDE = 4  # from the edge of an advancing army to its next halt
 
-_CROWD = 1.8  # the radius of a crowd, over that of a circle with the area of its bodies
 _ODDS = 1.2  # our strength over the enemy's, to attack
 _ROUT = 0.85  # the same at the front, to fall back
-_ESCALATION = 1.5  # the next attack's strength over that of one that failed
+_REST = 160  # ticks between falling back and the next attack
+_UNSEEN = 24  # the most soldiers that the enemy is supposed to have trained since we last met
+_WORKS = 1.5  # and the buildings that it is supposed to train them in
 _ALERT = 48  # ticks for which guards go on toward a raider that has left their sight
+
+
+def _crowd(soldiers: Table) -> float:
+    """The radius of the ground that they cover when they stand together."""
+    return 1.8 * math.sqrt(soldiers["radius"] @ soldiers["radius"])
 
 
 class Campaign:
@@ -36,33 +42,34 @@ class Campaign:
         self._navigator, self._walkers, self._knowledge, self._army = navigator, walkers, knowledge, army
         self.camp: Points = np.zeros((0, 2))
         self.attacking = False
+        self._recruit = cast_roles(setting.types).get(Role.LIGHT)
         self._recalled: set[int] = set()
-        self._launched = self._needed = 0.0  # the strength of the last attack, and that for the next
+        self._repulsed: int | None = None  # when an attack last fell back
         self._alert = 0
 
     def pitch_camp(self, census: Census) -> None:
-        """On open ground beside the base, toward the middle of the map and off the miners' lanes."""
-        navigator, home = self._navigator, places(census.buildings[:1])
-        angles = np.linspace(0, math.tau, 24, endpoint=False)
-        ring = home + _CAMP * self._tile * np.column_stack((np.cos(angles), np.sin(angles)))
+        """On open ground beside the most exposed depot, facing the enemy and off the miners' lanes."""
+        navigator, enemy = self._navigator, places(self._knowledge.buildings[:1])
+        front = enemy if len(enemy) else np.array([[self._setting.width / 2, self._setting.height / 2]])
+        homes = places(census.depots if len(census.depots) else census.buildings)
+        angles, crowd = np.linspace(0, math.tau, 24, endpoint=False), _crowd(census.soldiers)
+        ring = np.column_stack((np.cos(angles), np.sin(angles))) * (_CAMP * self._tile + crowd / 2)
+        ring += homes[distances(homes, front).argmin()]
         room = np.array([clearance_at(navigator.clearance, navigator.cell, x, y) for x, y in ring.tolist()])
-        lanes = distances(ring, places(self._knowledge.patches)).min(axis=1, initial=_CAMP * self._tile)
-        middle = np.array([[self._setting.width / 2, self._setting.height / 2]])
-        self.camp = ring[[(4 * room + 2 * lanes - distances(ring, middle)[:, 0]).argmax()]]
+        traffic = np.concatenate((places(self._knowledge.patches), places(census.workers)))
+        lanes = distances(ring, traffic).min(axis=1, initial=_CAMP * self._tile / 2 + crowd)
+        self.camp = ring[[(4 * room + 3 * lanes - distances(ring, front)[:, 0]).argmax()]]
 
     def direct(self, view: View, census: Census, ready: bool) -> None:
         """Guard until `ready` and stronger than all that is known of the enemy; then attack while winning."""
-        soldiers, types = census.soldiers, self._types
+        soldiers = census.soldiers
+        if self.attacking and (not len(soldiers) or self._losing(view, soldiers)):
+            self.attacking, self._repulsed = False, view.tick
         if not len(soldiers):
-            self.attacking = False
             return
+        if ready and not self.attacking:
+            self.attacking = strength(self._types, soldiers) >= _ODDS * self._estimate(view)
         raiders = self._raiders(census)
-        if self.attacking and self._losing(view, soldiers):
-            self.attacking, self._needed = False, _ESCALATION * self._launched
-        elif not self.attacking and ready:
-            self._launched = strength(types, soldiers)
-            needed = self._needed if len(census.workers) else 0
-            self.attacking = self._launched >= max(_ODDS * strength(types, self._knowledge.soldiers), needed)
         self._recall(view, census)
         if self.attacking:
             self._attack(view, census, raiders)
@@ -71,6 +78,18 @@ class Campaign:
             self._army.march(soldiers, places(raiders))
         elif view.tick >= self._alert:
             self._army.march(soldiers, self.camp, camp=True)
+
+    def _estimate(self, view: View) -> float:
+        """The enemy's strength. The first attack is a gamble on what has been seen; later ones are not."""
+        known = strength(self._types, self._knowledge.soldiers)
+        if self._repulsed is None or self._recruit is None:
+            return known
+        since = view.tick - self._repulsed
+        recruits = min(_WORKS * since / max(self._types["build_time"][self._recruit], 1), _UNSEEN)
+        recruit = np.array(
+            [(self._recruit, self._types["hp"][self._recruit])], [("type", "i4"), ("hp", "i4")]
+        )
+        return math.inf if since < _REST else known + recruits * strength(self._types, recruit)
 
     def _raiders(self, census: Census) -> Table:
         enemies = census.enemies
@@ -81,7 +100,7 @@ class Campaign:
         return select(enemies, close & (~self._types["harvests"][enemies["type"]] | (enemies["reload"] > 0)))
 
     def _attack(self, view: View, census: Census, raiders: Table) -> None:
-        """Soldiers near the army come first, then the nearest building, and then wherever one could hide."""
+        """Soldiers near the army come first, then the nearest raider, building or place where one could hide."""
         knowledge, soldiers = self._knowledge, census.soldiers
         centre, buildings = heart(places(soldiers)), places(knowledge.buildings)
         foes = places(select(census.enemies, self._types["soldier"][census.enemies["type"]]))
@@ -90,11 +109,11 @@ class Campaign:
             self._army.march(soldiers, np.concatenate((foes, places(raiders))))
             return
         goals = buildings if len(buildings) else knowledge.lookouts[knowledge.stale(view)]
+        goals = np.concatenate((goals, places(raiders)))
         goal = goals[distances(goals, centre).argmin()]
         # The goal is kept only a little ahead of the army's heart, so the leaders wait for the rest.
-        radii = soldiers["radius"]
-        ahead = _CROWD * math.sqrt(radii @ radii) + _STRIDE * self._tile
-        route = self._navigator.path(centre[0], goal, radii.max())
+        ahead = _crowd(soldiers) + _STRIDE * self._tile
+        route = self._navigator.path(centre[0], goal, soldiers["radius"].max())
         if route is None or length(route) < ahead + _STRIDE * self._tile:
             self._army.march(soldiers, goal[None])
         else:

@@ -18,8 +18,9 @@ from sorts.navigation import Navigator, Walkers
 
 WORKER, LIGHT, HEAVY, DEPOT, LIGHT_WORKS, HEAVY_WORKS = Role
 
-_PLAN = 8  # ticks between plans
+_PLAN = 16  # ticks between plans; half as many with an enemy in sight
 _REVIEW = 64  # ticks between looks at the mineral fields
+_DECAMP = 512  # and between choices of a camp
 _MOURNING = 300  # ticks before a dead scout is replaced
 _HUNTERS = 6  # soldiers who fan out to find the last building
 _PULL = 0.6  # how much a scout minds its distance from home, against that which it has to walk
@@ -47,13 +48,13 @@ class Commander:
         self._campaign = Campaign(setting, navigator, walkers, knowledge, self._army)
         self._scout: int | None = None
         self._next_scout = 0
-        self._roused = False
+        self._roused = self._contact = False
 
     def act(self, view: View) -> Table:
         actions = no_actions(len(view.objects))
         self._navigator.update(view)
         self._knowledge.mourn(view)
-        if view.tick % _PLAN == 0:
+        if view.tick % (_PLAN // 2 if self._contact else _PLAN) == 0:
             self._plan(view, actions)
         self._construction.work(view, actions)
         self._harvest.work(view, actions)
@@ -66,10 +67,11 @@ class Commander:
         census, campaign = Census(self._types, view), self._campaign
         if not len(census.buildings):
             return
+        self._contact = len(census.enemies) > 0
         self._knowledge.update(view, census)
         if view.tick % _REVIEW == 0:
             self._prospects.review(view, census)
-        if not len(campaign.camp):
+        if view.tick % _DECAMP == 0:
             campaign.pitch_camp(census)
         campaign.direct(view, census, self._ready(census))
         self._explore(view, census)
@@ -80,7 +82,7 @@ class Commander:
         moving = [(DEPOT, len(census.depots) + 1)] if self._prospects.dry and self.wave else []
         order = (*_RECOVERY, *moving, *self.order)
         self._economy.spend(view, census, order, self.troops, free, campaign.camp, actions)
-        self._harvest.employ(census, without(free, self._construction.jobs))
+        self._harvest.employ(view, census, without(free, self._construction.jobs))
 
     def _ready(self, census: Census) -> bool:
         """Whether the first attack has its numbers, or no more soldiers are to be had."""

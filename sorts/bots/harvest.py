@@ -7,7 +7,7 @@ import numpy as np
 
 from sorts.bots.army import distances, places
 from sorts.bots.census import Census, near, select
-from sorts.bots.prospects import FIELD
+from sorts.bots.prospects import CLUSTER, FIELD
 from sorts.bots.scouting import Knowledge
 from sorts.model.actions import DELIVER, DIG, NOTHING
 from sorts.model.geometry import gap
@@ -17,6 +17,9 @@ from sorts.navigation import Navigator, Walkers
 from sorts.navigation.clearance import Points
 
 _CREW = np.dtype([(name, "i4") for name in ("id", "patch", "depot", "heading")])
+
+_SHUN: Final = 480  # ticks
+_FORGET: Final = 1024  # ticks after which routes are searched afresh, as more of the ground may be known
 
 # In tiles.
 _CROWDING: Final = 6  # a worker walks this much further to avoid a patch that is full
@@ -56,17 +59,27 @@ class Harvest:
         self._lost = np.zeros(0, np.int64)
         self._patch_of: dict[int, int] = {}
         self._hauls: dict[int, tuple[int, float]] = {}  # by patch: its depot, and the length of the way
+        self._routes: dict[tuple[int, float, float], Points] = {}  # by goal and start, to save searches
+        self._open: set[int] = set()  # the patches that may be mined
+        self._deadly: dict[int, int] = {}  # those whose miner was killed, and until when they are shunned
         self._depots: list[int] = []
         self._state: object = None
 
-    def employ(self, census: Census, workers: Table) -> None:
+    def employ(self, view: View, census: Census, workers: Table) -> None:
         """Mine with just these workers from now on."""
         depots = select(census.depots, census.depots["activity"] != UNFINISHED)
         knowledge, ids = self._knowledge, workers["id"].tolist()
-        state = (ids, depots["id"].tolist(), len(knowledge.patches), len(knowledge.buildings))
+        self._deadly = {patch: until for patch, until in self._deadly.items() if until > view.tick}
+        self._deadly.update(
+            (patch, view.tick + _SHUN) for n, patch in self._patch_of.items() if view.rows[n] == NOBODY
+        )
+        known = (len(knowledge.patches), len(knowledge.buildings))
+        state = (ids, depots["id"].tolist(), known, list(self._deadly))
         if state != self._state:
             self._state = state
-            self._assign(workers, depots)
+            self._assign(workers, depots, self._safe_patches(depots))
+        if view.tick % _FORGET == 0:
+            self._routes.clear()
         for n, (worker, _, _, heading) in enumerate(self._crew.tolist()):
             if heading != NOBODY and not self._walkers.walking(worker):  # it failed, so it tries again
                 self._crew["heading"][n] = NOBODY
@@ -76,21 +89,37 @@ class Harvest:
         count = _work(view.objects, view.rows, self._types, self._crew, actions, self._lost)
         for n in self._lost[:count].tolist():
             worker, patch, _, target = self._crew[n].item()
-            kind = self._types[view.objects["type"][view.rows[worker]]]
-            reach = kind["dig_reach" if target == patch else "deliver_reach"]
-            self._walkers.approach(view, worker, target, float(reach))
+            unit = view.objects[view.rows[worker]]
+            reach = self._types["dig_reach" if target == patch else "deliver_reach"][unit["type"]]
+            trip = (target, unit["x"] // (self._tile / 2), unit["y"] // (self._tile / 2))
+            self._walkers.approach(view, worker, target, reach, self._routes.get(trip))
+            if trip not in self._routes and len(route := self._walkers.route(worker)):
+                self._routes[trip] = route[:-1]
 
-    def _assign(self, workers: Table, depots: Table) -> None:
-        patches = self._knowledge.patches
-        unsafe = near(patches, self._knowledge.buildings, _HOSTILE * self._tile)
-        patches = select(patches, ~unsafe | near(patches, depots, FIELD * self._tile))
+    def _safe_patches(self, depots: Table) -> Table:
+        """Those far from the enemy and from recent deaths. With none beside a depot, the risk there is taken."""
+        patches, tile = self._knowledge.patches, self._tile
+        ours = near(patches, depots, FIELD * tile)
+        safe = ours | ~near(patches, self._knowledge.buildings, _HOSTILE * tile)
+        if self._deadly:
+            safe &= ~near(
+                patches, select(patches, np.isin(patches["id"], list(self._deadly))), CLUSTER * tile
+            )
+        return select(patches, safe if (safe & ours).any() else safe | ours)
+
+    def _assign(self, workers: Table, depots: Table, patches: Table) -> None:
         headings = dict(self._crew[["id", "heading"]].tolist())
         if not (len(workers) and len(depots) and len(patches)):
-            self._crew = self._crew[:0]
+            self._crew, self._patch_of = self._crew[:0], {}
+            for worker in workers["id"].tolist():
+                self._walkers.halt(worker)
             return
-        if self._depots != depots["id"].tolist():
-            self._depots, self._hauls, self._patch_of = depots["id"].tolist(), {}, {}
         numbers, points = patches["id"].tolist(), places(patches)
+        if self._depots != depots["id"].tolist():
+            self._depots, self._hauls = depots["id"].tolist(), {}
+        if not self._hauls or not self._open.issuperset(numbers):  # there may be better work for anyone
+            self._patch_of = {}
+        self._open = set(numbers)
         for patch, point in zip(numbers, points, strict=True):
             if patch not in self._hauls:
                 self._hauls[patch] = self._haul(point[None], depots, float(workers["radius"][0]))

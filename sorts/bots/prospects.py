@@ -11,9 +11,9 @@ from sorts.navigation.clearance import Points
 
 # In tiles.
 FIELD = 13  # from a depot: the patches that count as its own
-_CLUSTER = 6
+CLUSTER = 6
 _SURVEY = 8  # round a patch: explored before a site is chosen, or the site could be a poor one
-_DANGER = 22  # from the enemy: no base is founded
+_DANGER = 20  # from the enemy: no base is founded, and up to twice as far only for want of better
 
 _RESERVE = 1100  # ticks of mining left at which a new base is due
 _HAUL = 2  # a round trip, in the time that it takes to dig a load
@@ -23,7 +23,7 @@ _CLAIM = 1200  # ticks for which a cluster is not tried again
 class Prospects:
     def __init__(self, setting: Setting, knowledge: Knowledge) -> None:
         self._types, self._tile, self._knowledge = setting.types.table, setting.tile, knowledge
-        self.dry = False  # whether the patches beside our depots will soon be empty
+        self.dry = False  # whether the patches beside our depots are too few, or will soon be empty
         self.vacant: Points | None = None  # the middle of the best cluster for a new base
         self.leads: Table = knowledge.unexplored()  # the lookouts at which to search for one
         self._claims: list[tuple[int, Points]] = []
@@ -33,13 +33,14 @@ class Prospects:
         patches = knowledge.patches
         ours = near(patches, census.depots, FIELD * tile)
         rate = (1 / (_HAUL * self._types["dig_time"][census.workers["type"]])).sum()
-        self.dry = bool(patches["minerals"][ours].sum() < _RESERVE * rate)
+        room = self._types["max_diggers"][patches["type"][ours]].sum()
+        self.dry = bool(patches["minerals"][ours].sum() < _RESERVE * rate or room < len(census.workers))
 
         enemy = knowledge.buildings if len(knowledge.buildings) else knowledge.soldiers
         free = ~ours & ~near(patches, enemy, _DANGER * tile)
         for until, claim in self._claims:
             if until > view.tick:
-                free &= distances(places(patches), claim)[:, 0] > _CLUSTER * tile
+                free &= distances(places(patches), claim)[:, 0] > CLUSTER * tile
         self.vacant, self.leads = None, knowledge.unexplored()
         if free.any():
             best = self._best(select(patches, free), places(census.buildings[:1]), places(enemy))
@@ -55,10 +56,10 @@ class Prospects:
     def _best(self, patches: Table, home: Points, enemy: Points) -> Points:
         """The cluster that is richest, nearest to us and furthest from the enemy."""
         points = places(patches)
-        cluster = distances(points, points) < _CLUSTER * self._tile
+        cluster = distances(points, points) < CLUSTER * self._tile
         cost = distances(points, home)[:, 0]
         if len(enemy):
-            cost -= distances(points, enemy).min(axis=1) / 2
+            cost += 2 * np.maximum(2 * _DANGER * self._tile - distances(points, enemy).min(axis=1), 0)
         worth = cluster @ patches["minerals"]
         cost -= FIELD * self._tile * worth / max(worth.max(), 1)
         return np.asarray(points[cluster[cost.argmin()]].mean(axis=0, keepdims=True))
