@@ -165,7 +165,8 @@ class ExpertaEngine:
         if self._listener is not None:
             state = {"id": "S1", "name": None, "impasse": None, "operator": rule, "operator_name": rule}
             place = {"number": self.decisions, "state": "S1", "depth": 1, "stack": [state]}
-            choice = {"operators": [], "candidates": [], "winner": rule, "winner_name": rule, "impasse": None}
+            choice: dict[str, Any] = {"operators": [], "candidates": [], "impasse": None}
+            choice |= {"winner": rule, "winner_name": rule}
             self._listener("decision", place | choice)
 
 
