@@ -81,9 +81,9 @@ def shoot(objects: Table, types: Table, soldiers: Table, foes: Table, policy: in
             unit = objects[soldier["row"]]
             kind, best, chosen = types[unit["type"]], math.inf, NOBODY
             mean = (kind["min_damage"] + kind["max_damage"]) / 2
-            if policy != NEAREST and types[objects[soldier["foe"]]["type"]]["soldier"]:
-                if soldier["gap"] < kind["range"] + kind["speed"] * kind["cooldown"]:
-                    best = _LESSER  # the shot is kept for a soldier who could come before the next is ready
+            soon = soldier["gap"] < kind["range"] + kind["speed"] * kind["cooldown"]
+            if policy != NEAREST and soon and types[objects[soldier["foe"]]["type"]]["soldier"]:
+                best = _LESSER  # the shot is kept for a soldier who could come before the next is ready
             for n in range(len(foes)):
                 foe, other = foes[n], objects[foes[n]["row"]]
                 rank, its = gap(unit, other), types[other["type"]]
