@@ -1,5 +1,6 @@
 """The `sorts` command. Each subcommand imports what it needs only when it runs, so the rest start fast."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -43,6 +44,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports and games make many objects that last, and few cycles
     try:
         app(prog_name="sorts")
     except UserError as error:

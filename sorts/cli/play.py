@@ -10,9 +10,12 @@ import typer
 
 from sorts.cli.check import check_players
 from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.probes import Probes, ProfileOption, StepOption
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
+
+COMPILING = "Compiling for this machine, which takes up to half a minute. Later games start at once.\n"
 
 
 def play(
@@ -37,6 +40,8 @@ def play(
     trace: Annotated[
         bool, typer.Option("--trace", help="Show the agent's tasks, operators and commands.")
     ] = False,
+    step: StepOption = False,
+    profile: ProfileOption = False,
     no_check: Annotated[
         bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
     ] = False,
@@ -48,15 +53,18 @@ def play(
     from sorts.cli.summary import print_summary
     from sorts.lab.single import prepare
     from sorts.lab.trace import GameTrace
+    from sorts.model.kernel import announcing
 
     listener = GameTrace(lambda line: print(line, file=sys.stderr)) if trace else None
+    probes = Probes(step, profile, as_json, listener)
     # Whatever players print is kept off standard output, which holds only the result.
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), announcing(lambda: _write(COMPILING)):
         settings = read_pairs(set_, settings_file)
         with prepare(
-            game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, _write, replay
+            game, agent, opponent, seed, map, ticks, settings, engine, seat, probes.listener, _write, replay
         ) as contest:
-            _play_out(contest, show_progress=not trace)
+            with probes.watching(contest):
+                _play_out(contest, show_progress=not (trace or step))
             result = contest.result()
     if listener is not None:
         listener.flush()
@@ -64,9 +72,10 @@ def play(
         for fault in player.faults:
             print(f"{player.name}: {fault}", file=sys.stderr)
     if as_json:
-        print(json.dumps(result.to_dict()))
+        print(json.dumps(result.to_dict() | probes.json()))
     else:
         print_summary(result)
+        print(probes.text(), end="")
 
 
 def _write(text: str) -> None:
