@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import shapely
 
 from sorts.bots.army import Army, distances, heart, places
 from sorts.bots.census import Census, Role, cast_roles, near, select, strength
@@ -12,14 +11,12 @@ from sorts.model.kernel import Table
 from sorts.model.view import NOBODY, Setting, View
 from sorts.navigation import Navigator, Walkers, clearance_at
 from sorts.navigation.clearance import Points
-from sorts.navigation.navigator import length
 
 # In tiles.
 _CAMP = 7  # from a depot
 _GUARD = 14  # from any building: an enemy within this is met
 _LEASH = 19  # from any building: a guard beyond this comes back
 _BATTLE = 16  # from the front: those who count in a fight
-_STRIDE = 4  # from the edge of an advancing army to its next halt
 
 _ODDS = 1.2  # our strength over the enemy's, to attack
 _ROUT = 0.85  # the same at the front, to fall back
@@ -110,15 +107,7 @@ class Campaign:
             return
         goals = buildings if len(buildings) else knowledge.lookouts[knowledge.stale(view)]
         goals = np.concatenate((goals, places(raiders)))
-        goal = goals[distances(goals, centre).argmin()]
-        # The goal is kept only a little ahead of the army's heart, so the leaders wait for the rest.
-        ahead = _crowd(soldiers) + _STRIDE * self._tile
-        route = self._navigator.path(centre[0], goal, soldiers["radius"].max())
-        if route is None or length(route) < ahead + _STRIDE * self._tile:
-            self._army.march(soldiers, goal[None])
-        else:
-            waypoint = shapely.line_interpolate_point(shapely.linestrings(route), ahead)
-            self._army.march(soldiers, shapely.get_coordinates(waypoint), camp=True)
+        self._army.march(soldiers, goals[[distances(goals, centre).argmin()]])
 
     def _losing(self, view: View, soldiers: Table) -> bool:
         known, battle = self._knowledge.soldiers, _BATTLE * self._tile

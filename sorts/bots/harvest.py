@@ -7,7 +7,7 @@ import numpy as np
 
 from sorts.bots.army import distances, places
 from sorts.bots.census import Census, near, select
-from sorts.bots.prospects import CLUSTER, FIELD
+from sorts.bots.prospects import CLUSTER, DANGER, FIELD
 from sorts.bots.scouting import Knowledge
 from sorts.model.actions import DELIVER, DIG, NOTHING
 from sorts.model.geometry import gap
@@ -21,9 +21,7 @@ _CREW = np.dtype([(name, "i4") for name in ("id", "patch", "depot", "heading")])
 _SHUN: Final = 480  # ticks
 _FORGET: Final = 1024  # ticks after which routes are searched afresh, as more of the ground may be known
 
-# In tiles.
-_CROWDING: Final = 6  # a worker walks this much further to avoid a patch that is full
-_HOSTILE: Final = 18  # from the enemy's buildings: no mining, unless a depot of ours is nearer
+_CROWDING: Final = 6  # tiles; a worker walks this much further to avoid a patch that is full
 
 
 @kernel
@@ -100,7 +98,7 @@ class Harvest:
         """Those far from the enemy and from recent deaths. With none beside a depot, the risk there is taken."""
         patches, tile = self._knowledge.patches, self._tile
         ours = near(patches, depots, FIELD * tile)
-        safe = ours | ~near(patches, self._knowledge.buildings, _HOSTILE * tile)
+        safe = ours | ~near(patches, self._knowledge.buildings, DANGER * tile)
         if self._deadly:
             safe &= ~near(
                 patches, select(patches, np.isin(patches["id"], list(self._deadly))), CLUSTER * tile

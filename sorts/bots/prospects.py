@@ -13,7 +13,7 @@ from sorts.navigation.clearance import Points
 FIELD = 13  # from a depot: the patches that count as its own
 CLUSTER = 6
 _SURVEY = 8  # round a patch: explored before a site is chosen, or the site could be a poor one
-_DANGER = 20  # from the enemy: no base is founded, and up to twice as far only for want of better
+DANGER = 28  # from the enemy: its guards would reach a base or a miner there
 
 _RESERVE = 1100  # ticks of mining left at which a new base is due
 _HAUL = 2  # a round trip, in the time that it takes to dig a load
@@ -37,7 +37,7 @@ class Prospects:
         self.dry = bool(patches["minerals"][ours].sum() < _RESERVE * rate or room < len(census.workers))
 
         enemy = knowledge.buildings if len(knowledge.buildings) else knowledge.soldiers
-        free = ~ours & ~near(patches, enemy, _DANGER * tile)
+        free = ~ours & ~near(patches, enemy, DANGER * tile)
         for until, claim in self._claims:
             if until > view.tick:
                 free &= distances(places(patches), claim)[:, 0] > CLUSTER * tile
@@ -59,7 +59,7 @@ class Prospects:
         cluster = distances(points, points) < CLUSTER * self._tile
         cost = distances(points, home)[:, 0]
         if len(enemy):
-            cost += 2 * np.maximum(2 * _DANGER * self._tile - distances(points, enemy).min(axis=1), 0)
+            cost -= distances(points, enemy).min(axis=1) / 2
         worth = cluster @ patches["minerals"]
         cost -= FIELD * self._tile * worth / max(worth.max(), 1)
         return np.asarray(points[cluster[cost.argmin()]].mean(axis=0, keepdims=True))
