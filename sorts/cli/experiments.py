@@ -26,6 +26,9 @@ Measure = Annotated[
     str | None,
     typer.Option(metavar="points|score|lead", help="What to compare by: points, or the score in mining."),
 ]
+NoCheck = Annotated[
+    bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
+]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")]
 
 _LOG_EVERY = 10  # seconds, when there is no terminal to draw on

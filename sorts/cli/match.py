@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sorts.cli.check import check_players
 from sorts.cli.experiments import (
     Cluster,
     Csv,
     Jobs,
     Measure,
+    NoCheck,
     Seeds,
     Timeout,
     plain_console,
@@ -49,6 +51,7 @@ def match(
     cluster: Cluster = None,
     timeout: Timeout = 30,
     csv: Csv = None,
+    no_check: NoCheck = False,
     as_json: Json = False,
 ) -> None:
     """Play every pair on each seed from both seats, and print a table with 95% intervals."""
@@ -56,6 +59,8 @@ def match(
     from sorts.lab.matches.match import match as play_match
 
     refuse_overwrites([csv], [store, settings, map, *players, *(against or ())])
+    if not no_check:
+        check_players([*players, *(against or ())], map)
     with showing_progress(resumable=store is not None) as progress:
         result = play_match(
             *(game, players, seeds),

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sorts.cli.check import check_players
 from sorts.cli.experiments import (
     Cluster,
     Csv,
     Jobs,
     Measure,
+    NoCheck,
     Seeds,
     Timeout,
     plain_console,
@@ -69,6 +71,7 @@ def tune(
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Where to write the best settings.")
     ] = None,
     csv: Csv = None,
+    no_check: NoCheck = False,
     as_json: Json = False,
 ) -> None:
     """Find the settings under which an agent plays best, confirm them on fresh seeds, and write a report."""
@@ -80,6 +83,8 @@ def tune(
         return
     store = store or STORE
     refuse_overwrites([report, save, csv], [store, settings, map, agent, *(against or ())])
+    if not no_check:
+        check_players([agent or game, *(against or ())], map)
     with showing_progress(resumable=True) as progress:
         study = run_study(
             *(game, agent, vary, seeds),

@@ -2,7 +2,6 @@
 
 import pickle
 import shlex
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import sorts
 from sorts.lab.games import load_game
+from sorts.lab.matches.neighbours import find_neighbours
 from sorts.lab.result import Forfeit, PlayerResult, Result, Seconds
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class Competitor:
     settings: Mapping[str, object]
     fingerprint: str
     entrant: bytes = field(repr=False)  # pickled once, so that a worker can keep its compiled rules
+    neighbours: dict[Path, bytes] = field(repr=False)
 
     @classmethod
     def of(cls, entrant: "Entrant", settings: Mapping[str, object]) -> "Competitor":
@@ -52,28 +53,17 @@ class Competitor:
             parts["program"] = list(program.sources.values())
         if own := parts.pop("settings", None):
             parts["settings"] = own.model_dump(), sorted(own.model_fields_set)
-        if file := parts.get("file"):
-            parts["imports"] = _neighbours(Path(file.path))
+        file = parts.get("file")
+        neighbours = find_neighbours(Path(file.path), file.source) if file else {}
+        parts["neighbours"] = list(neighbours.values())
         parts.pop("dialect", None)  # the name fixes it
-        return cls(entrant.name, dict(settings), fingerprint(parts), pickle.dumps(entrant))
+        return cls(entrant.name, dict(settings), fingerprint(parts), pickle.dumps(entrant), neighbours)
 
     @classmethod
     def load(cls, name: Name, engine: str, settings: Mapping[str, object] | None = None) -> "Competitor":
         from sorts.lab.players import load_player
 
         return cls.of(load_player(fspath(name), engine, settings), settings or {})
-
-
-def _neighbours(file: Path) -> list[bytes]:
-    """The modules that a Python player has imported from its own folder."""
-    folder, found = file.resolve().parent, []
-    for name, module in sorted(sys.modules.copy().items()):
-        path = getattr(module, "__dict__", {}).get("__file__")
-        stem = folder.joinpath(*name.split("."))
-        own = (f"{stem}.py", str(stem / "__init__.py"))
-        if path in own and name.partition(".")[0] != "sorts" and Path(path).is_file():
-            found.append(Path(path).read_bytes())
-    return found
 
 
 @dataclass(frozen=True)

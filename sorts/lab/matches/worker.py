@@ -15,6 +15,7 @@ from numba.core import event
 from sorts.errors import MissingExtraError, UsageError, UserError
 from sorts.lab.contest import Contest
 from sorts.lab.matches.fixture import Fixture
+from sorts.lab.matches.neighbours import verify_neighbours
 from sorts.lab.matches.referee import Pulse
 from sorts.lab.result import Forfeit, Result
 
@@ -49,6 +50,8 @@ def serve(pulse_file: str) -> None:
         fixture = fixtures.get()
         reply: Result | Exception
         try:
+            for competitor in fixture.competitors:
+                verify_neighbours(competitor.neighbours)
             entrants = [unpack(competitor.entrant) for competitor in fixture.competitors]
             venue = fixture.venue
             with Contest(

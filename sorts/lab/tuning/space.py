@@ -33,6 +33,7 @@ USUAL: Final = {
     "neutrals": "all,minerals,none",
 } | {key: "no,yes" for key, field in KEYS.items() if field.annotation is bool}
 
+_WIDE = 100
 _NUMBER = r"\s*(-?\d{1,12}(?:\.\d{1,12})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::\s*(\d{{1,9}})\s*)?")
 
@@ -120,23 +121,26 @@ def _axis(key: str, given: object, declared: Mapping[str, Tunable]) -> Axis:
     if ".." not in given:
         # A focus has a comma of its own.
         return Axis(key, meaning, read(given.split("|" if "|" in given or key == "focus" else ",")))
-    span, steps = _range(key, given)
-    if any(isinstance(end, bool) for end in read(span)):
-        raise UsageError(f"{key} is not a number, so it takes a list: {key}=no,yes.")
+    ends, steps = _range(key, given)
+    low, high = (_value(key, end, declared) for end in ends)
+    if type(low) not in (int, float):
+        raise UsageError(f"{key} is not a number, so it takes a list, as in {key}=A,B.")
+    whole = KEYS[key].annotation is int if key in KEYS else isinstance(declared[key].default, int)
+    # Over a wide range, whole numbers are fine enough, and easier to read.
+    span = (low, high) if whole or high - low >= _WIDE else (float(low), float(high))
     ranged = Axis(key, meaning, (), span)
     values = read(ranged.rounded(float(value)) for value in np.linspace(*span, steps or STEPS))
     return Axis(key, meaning, values, None if steps else span)
 
 
-def _range(key: str, text: str) -> tuple[tuple[float, float], int | None]:
+def _range(key: str, text: str) -> tuple[tuple[str, str], int | None]:
     found = _RANGE.fullmatch(text)
     if not found or float(found[1]) >= float(found[2]) or not 2 <= int(found[3] or STEPS) <= MAX_POINTS:
         raise UsageError(
             f"Give a range as {key}=LOW..HIGH, or with 2 to {MAX_POINTS} steps as LOW..HIGH:STEPS, "
             f"not {text!r}."
         )
-    number = float if "." in found[1] + found[2] else int
-    return (number(found[1]), number(found[2])), int(found[3]) if found[3] else None
+    return (found[1], found[2]), int(found[3]) if found[3] else None
 
 
 def _value(key: str, given: object, declared: Mapping[str, Tunable]) -> Any:
