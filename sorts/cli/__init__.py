@@ -14,6 +14,7 @@ from sorts.cli.play import play
 from sorts.cli.run import run
 from sorts.cli.test import test
 from sorts.cli.tune import tune
+from sorts.cli.view import view
 from sorts.cli.why import why
 from sorts.errors import UserError
 
@@ -25,6 +26,7 @@ app.command()(run)
 app.command()(check)
 app.command()(test)
 app.command()(new)
+app.command()(view)
 app.command()(why)
 
 

@@ -11,6 +11,8 @@ import typer
 from sorts.cli.check import check_players
 from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 from sorts.cli.probes import Probes, ProfileOption, StepOption
+from sorts.cli.view import NoBrowser, Port, Watch, seat_for, watch_game
+from sorts.errors import UsageError
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
@@ -37,6 +39,9 @@ def play(
     replay: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Record the game, for `sorts view` and `sorts why`.")
     ] = None,
+    watch: Watch = False,
+    port: Port = 0,
+    no_browser: NoBrowser = False,
     trace: Annotated[
         bool, typer.Option("--trace", help="Show the agent's tasks, operators and commands.")
     ] = False,
@@ -48,24 +53,34 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play one game, and print how it went."""
-    if not no_check:
-        check_players([agent or game, opponent], map)
-    from sorts.cli.summary import print_summary
-    from sorts.lab.single import prepare
+    if watch and (step or profile):
+        raise UsageError("--watch goes with neither --step nor --profile.")
     from sorts.lab.trace import GameTrace
     from sorts.model.kernel import announcing
 
     listener = GameTrace(lambda line: print(line, file=sys.stderr)) if trace else None
     probes = Probes(step, profile, as_json, listener)
+
+    def start(replay: Path | None) -> "Contest":
+        if not no_check:
+            check_players([agent or game, opponent], map)
+        from sorts.lab.single import prepare
+
+        settings = read_pairs(set_, settings_file)
+        first = seat_for(agent, settings, watch)
+        return prepare(
+            game, first, opponent, seed, map, ticks, settings, engine, seat, probes.listener, _write, replay
+        )
+
     # Whatever players print is kept off standard output, which holds only the result.
     with redirect_stdout(sys.stderr), announcing(lambda: _write(COMPILING)):
-        settings = read_pairs(set_, settings_file)
-        with prepare(
-            game, agent, opponent, seed, map, ticks, settings, engine, seat, probes.listener, _write, replay
-        ) as contest:
-            with probes.watching(contest):
-                _play_out(contest, show_progress=not (trace or step))
-            result = contest.result()
+        if watch:
+            result = watch_game(start, replay, port, not no_browser)
+        else:
+            with start(replay) as contest:
+                with probes.watching(contest):
+                    _play_out(contest, show_progress=not (trace or step))
+                result = contest.result()
     if listener is not None:
         listener.flush()
     for player in result.players:
@@ -74,6 +89,8 @@ def play(
     if as_json:
         print(json.dumps(result.to_dict() | probes.json()))
     else:
+        from sorts.cli.summary import print_summary
+
         print_summary(result)
         print(probes.text(), end="")
 

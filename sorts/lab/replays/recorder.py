@@ -16,7 +16,7 @@ from sorts.lab.replays.container import DELTA, ENDING, HEADER, KEYFRAME, MAX_RUN
 from sorts.lab.replays.frame import Frame
 from sorts.lab.replays.header import describe, program_of
 from sorts.lab.replays.journal import Journal
-from sorts.lab.replays.records import SAMPLE_TICKS, Answered, Ending, Fired, Sample
+from sorts.lab.replays.records import SAMPLE_TICKS, Answered, Decided, Ending, Fired, Sample
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
@@ -86,22 +86,18 @@ class Recorder:
         due = (frame.tick + 1) % KEYFRAME_TICKS == 0 or writer.budget.run > MAX_RUN_BYTES // 4
         self._last, self._mind = frame, Raw(self._encode(journal.mind)) if due else None
 
-        for event in tick.events:
-            if isinstance(event, Fired):
+        decisions = journal.mind.decisions
+        task = _task(decisions[-1][0]) if decisions else ""
+        for event in reversed(tick.events):
+            if isinstance(event, Decided):
+                task = task or _task(event)
+            elif isinstance(event, Fired):
                 self._fired.add(event.rule)
             elif isinstance(event, Answered) and event.status == "refused":
                 self._refused += 1
-        task = self._active_task()
-        if frame.tick % SAMPLE_TICKS == 0 or task != self._task or world.over:
+        if frame.tick % SAMPLE_TICKS == 0 or task not in (self._task, "") or world.over:
             writer.add(SAMPLE, self._encode(self._sample(frame, contest, task)))
-            self._task, self._fired, self._refused = task, set(), 0
-
-    def _active_task(self) -> str:
-        """The top state's operator."""
-        decisions = self._journal.mind.decisions
-        if not decisions or not (stack := decisions[-1][0].stack):
-            return ""
-        return stack[0].operator_name or ""
+            self._task, self._fired, self._refused = task or self._task, set(), 0
 
     def _sample(self, frame: Frame, contest: "Contest", task: str) -> Sample:
         players = contest.world.players
@@ -120,3 +116,8 @@ class Recorder:
     def _add_ending(self, contest: "Contest") -> None:
         world, faults = contest.world, contest.result().players[0].faults
         self._writer.add(ENDING, self._encode(Ending(world.winner, world.digest, faults)))
+
+
+def _task(decided: Decided) -> str:
+    """The top state's operator."""
+    return "".join(state.operator_name or "" for state in decided.stack[:1])
