@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from sorts.cli.options import Engine, Json
+from sorts.cli.probes import Probes, ProfileOption, StepOption
 from sorts.errors import UserError
 
 MAX_DECISIONS = 1_000_000
@@ -24,6 +25,8 @@ def run(
         int, typer.Option(min=0, help="Stop after this many decisions.")
     ] = MAX_DECISIONS,
     trace: Annotated[bool, typer.Option("--trace", help="Show each operator and substate.")] = False,
+    step: StepOption = False,
+    profile: ProfileOption = False,
     as_json: Json = False,
 ) -> None:
     """Run rules with no game, until they halt."""
@@ -33,9 +36,10 @@ def run(
     for warning in program.warnings:
         print(warning.render(program.sources), file=sys.stderr)
     page = _Page(shown=not as_json)
-    with closing(create(program, engine, seed, page.trace if trace else None, page.write)) as mind:
+    probes = Probes(step, profile, as_json, page.trace if trace else None, page.end_line)
+    with closing(create(program, engine, seed, probes.listener, page.write)) as mind:
         start = time.perf_counter()
-        mind.run(max_decisions)
+        probes.run(mind, program, max_decisions)
         seconds = time.perf_counter() - start
         halted, decisions = mind.halted, mind.decisions
     page.end_line()
@@ -44,12 +48,14 @@ def run(
     if as_json:
         output = "".join(page.kept)
         result = {"halted": halted and not mind.stopped, "decisions": decisions, "output": output}
-        print(json.dumps({**result, "seconds": seconds, "faults": mind.faults}))
+        print(json.dumps({**result, "seconds": seconds, "faults": mind.faults, **probes.json()}))
     elif not mind.stopped:
         ending = (
             "Halted" if halted else "Reached --max-decisions" if decisions == max_decisions else "Interrupted"
         )
         print(f"{ending} after {decisions:,} decisions, in {seconds:.3f} s.", file=sys.stderr)
+    if not as_json:
+        print(probes.text(), end="", file=sys.stderr)
     if mind.faults:
         raise typer.Exit(1)
 

@@ -1,0 +1,1 @@
+"""Stepping through an agent, with the commands that Soar users know."""
