@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sorts.bots.flow import Flow
-from sorts.bots.footwork import FAN, STAND, TRAIL, manoeuvre
+from sorts.bots.footwork import FAN, FIELDS, KITE, STAND, TRAIL, manoeuvre
 from sorts.bots.gunnery import FOE, SOLDIER, muster, shoot
 from sorts.bots.line import give_places
 from sorts.model.kernel import Table
@@ -14,8 +14,9 @@ from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import Navigator
 
 # In weapon ranges: how near an enemy must be for a soldier to leave the march or the camp.
-_CONTACT = 1.9
-_DEPLOY = 3.0  # a line on the attack needs room to form
+# One army lets nobody stray, and a kiting line needs room to form.
+_CONTACT = {STAND: 1.9, FAN: 1.4, KITE: 3.0, FIELDS: 3.0}
+_CONTACT_IN_CAMP = 1.9
 
 
 def places(things: Table) -> Points:
@@ -61,7 +62,7 @@ class Army:
             return
         shoot(objects, types, soldiers, foes, self._aim, actions)
         space, flow, halt = self._navigator.space(view), self._flow.distance, self._halt
-        contact = _CONTACT if halt or tactic == STAND else _DEPLOY
+        contact = _CONTACT_IN_CAMP if halt else _CONTACT[tactic]
         if tactic != STAND:
             give_places(objects, types, soldiers, foes, contact, tactic != FAN, space)
         manoeuvre(objects, types, soldiers, foes, self._trails, tactic, flow, halt, contact, space, actions)
