@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sorts.bots.army import Army, distances, heart, places
-from sorts.bots.census import Census, Role, cast_roles, near, select, strength
+from sorts.bots.census import Census, Role, cast_roles, select, strength
 from sorts.bots.scouting import Knowledge
 from sorts.model.kernel import Table
 from sorts.model.view import NOBODY, Setting, View
@@ -18,7 +18,7 @@ _GUARD = 14  # from any building: an enemy within this is met
 _LEASH = 19  # from any building: a guard beyond this comes back
 _BATTLE = 16  # from the front: those who count in a fight
 
-_ODDS = 1.2  # our strength over the enemy's, to attack
+_ODDS = 1.35  # our strength over the enemy's, to attack
 _ROUT = 0.85  # the same at the front, to fall back
 _REST = 160  # ticks between falling back and the next attack
 _UNSEEN = 24  # the most soldiers that the enemy is supposed to have trained since we last met
@@ -72,7 +72,7 @@ class Campaign:
             self._attack(view, census, raiders)
         elif len(raiders):
             self._alert = view.tick + _ALERT
-            self._army.march(soldiers, places(raiders))
+            self._army.march(soldiers, raiders)
         elif view.tick >= self._alert:
             self._army.march(soldiers, self.camp, camp=True)
 
@@ -88,25 +88,28 @@ class Campaign:
         )
         return math.inf if since < _REST else known + recruits * strength(self._types, recruit)
 
-    def _raiders(self, census: Census) -> Table:
-        enemies = census.enemies
-        if not len(enemies):
-            return enemies
-        close = near(enemies, census.buildings, _GUARD * self._tile)
+    def _raiders(self, census: Census) -> Points:
+        """The enemies near our buildings or, with none in sight, where they seem to be firing from."""
+        enemies, gunfire = census.enemies, self._knowledge.gunfire
+        if not len(enemies) and not len(gunfire):
+            return gunfire
         # A scout would lead the whole army by the nose.
-        return select(enemies, close & (~self._types["harvests"][enemies["type"]] | (enemies["reload"] > 0)))
+        hostile = places(enemies)[~self._types["harvests"][enemies["type"]] | (enemies["reload"] > 0)]
+        homes, guard = places(census.buildings), _GUARD * self._tile
+        hostile = hostile[distances(hostile, homes).min(axis=1) < guard]
+        return np.asarray(hostile) if len(hostile) else gunfire[distances(gunfire, homes).min(axis=1) < guard]
 
-    def _attack(self, view: View, census: Census, raiders: Table) -> None:
+    def _attack(self, view: View, census: Census, raiders: Points) -> None:
         """Soldiers near the army come first, then the nearest raider, building or place where one could hide."""
         knowledge, soldiers = self._knowledge, census.soldiers
         centre, buildings = heart(places(soldiers)), places(knowledge.buildings)
         foes = places(select(census.enemies, self._types["soldier"][census.enemies["type"]]))
         foes = foes[distances(foes, centre)[:, 0] < _BATTLE * self._tile]
         if len(foes):
-            self._army.march(soldiers, np.concatenate((foes, places(raiders))))
+            self._army.march(soldiers, np.concatenate((foes, raiders)))
             return
         goals = buildings if len(buildings) else knowledge.lookouts[knowledge.stale(view)]
-        goals = np.concatenate((goals, places(raiders)))
+        goals = np.concatenate((goals, raiders))
         self._army.march(soldiers, goals[[distances(goals, centre).argmin()]])
 
     def _losing(self, view: View, soldiers: Table) -> bool:

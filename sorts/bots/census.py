@@ -43,7 +43,9 @@ def cast_roles(types: UnitTypes) -> dict[Role, int]:
 def strength(types: Table, units: Table) -> float:
     """Strength by the square law, under which it adds up. Range counts, as it lets more units fire."""
     kinds = units["type"]
-    return float(np.sqrt(units["hp"] * types["damage_rate"][kinds] * (1 + types["range"][kinds] / 32)).sum())
+    return float(
+        np.sqrt(units["hp"] * types["damage_rate"][kinds] * (1 + (types["range"][kinds] / 40) ** 2)).sum()
+    )
 
 
 def near(things: Table, others: Table, distance: float) -> Table:

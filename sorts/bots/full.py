@@ -53,7 +53,7 @@ class Commander:
     def act(self, view: View) -> Table:
         actions = no_actions(len(view.objects))
         self._navigator.update(view)
-        self._knowledge.mourn(view)
+        self._knowledge.listen(view)
         if view.tick % (_PLAN // 2 if self._contact else _PLAN) == 0:
             self._plan(view, actions)
         self._construction.work(view, actions)
@@ -98,7 +98,7 @@ class Commander:
         found, wanted, outward = len(knowledge.buildings) > 0, knowledge.unexplored(), -_PULL
         if self._construction.cramped:
             needed = True
-        elif self.wave and not found:
+        elif self.wave and not found and not (prospects.dry and prospects.leads.any()):
             needed, outward = len(workers) >= self.scout_at, _PULL
         else:
             needed, wanted = prospects.dry or self.wave is not None, wanted & prospects.leads
@@ -143,7 +143,8 @@ class Rush(Commander):
         (WORKER, 22),
         (HEAVY_WORKS, 1),
         (DEPOT, 2),
-        (WORKER, 40),
+        (WORKER, 36),
+        (HEAVY_WORKS, 2),
     )
     troops, wave, scout_at = (HEAVY, LIGHT), (LIGHT, 8), 7
 
@@ -160,6 +161,7 @@ class Boom(Commander):
         (WORKER, 24),
         (HEAVY, 4),
         (DEPOT, 2),
-        (WORKER, 40),
+        (WORKER, 36),
+        (HEAVY_WORKS, 2),
     )
     troops, wave, scout_at = (HEAVY, LIGHT), (HEAVY, 12), 12

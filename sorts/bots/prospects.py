@@ -14,6 +14,7 @@ FIELD = 13  # from a depot: the patches that count as its own
 CLUSTER = 6
 _SURVEY = 8  # round a patch: explored before a site is chosen, or the site could be a poor one
 DANGER = 28  # from the enemy: its guards would reach a base or a miner there
+_RISK = 20  # the same, for a bot that has no other choice
 
 _RESERVE = 1100  # ticks of mining left at which a new base is due
 _HAUL = 2  # a round trip, in the time that it takes to dig a load
@@ -37,10 +38,12 @@ class Prospects:
         self.dry = bool(patches["minerals"][ours].sum() < _RESERVE * rate or room < len(census.workers))
 
         enemy = knowledge.buildings if len(knowledge.buildings) else knowledge.soldiers
-        free = ~ours & ~near(patches, enemy, DANGER * tile)
+        free = ~ours
         for until, claim in self._claims:
             if until > view.tick:
                 free &= distances(places(patches), claim)[:, 0] > CLUSTER * tile
+        safe = free & ~near(patches, enemy, DANGER * tile)
+        free = free & ~near(patches, enemy, _RISK * tile) if self.dry and not safe.any() else safe
         self.vacant, self.leads = None, knowledge.unexplored()
         if free.any():
             best = self._best(select(patches, free), places(census.buildings[:1]), places(enemy))

@@ -4,8 +4,8 @@ import numpy as np
 
 from sorts.bots.army import distances, places
 from sorts.bots.census import Census, select
-from sorts.model.kernel import Table
-from sorts.model.view import CLIFF, ENEMY, NOBODY, OBJECT, Setting, View
+from sorts.model.kernel import Record, Table
+from sorts.model.view import CLIFF, ENEMY, NOBODY, OBJECT, OWN, Setting, View
 from sorts.navigation import Navigator, Walkers
 from sorts.navigation.clearance import Points
 
@@ -27,16 +27,29 @@ class Knowledge:
         self.soldiers: Table = np.zeros(0, OBJECT)
         self.buildings: Table = np.zeros(0, OBJECT)
         self.patches: Table = np.zeros(0, OBJECT)
+        self.gunfire: Points = np.zeros((0, 2))  # whence the latest shot at us since the last update came
         self._left: dict[int, int] = {}  # minerals, by patch
         self._dead: list[int] = []
+        self._victim: Record = None
 
-    def mourn(self, view: View) -> None:
-        """Call every tick, as a death is told only once."""
+    def listen(self, view: View) -> None:
+        """Call every tick, as a death or a hit is told only once."""
         self._dead += view.died.tolist()
+        objects = view.objects
+        for row in objects["hit"].nonzero()[0].tolist():
+            if objects["side"][row] == OWN:
+                self._victim = objects[row]
 
     def update(self, view: View, census: Census) -> None:
         types, fixed = self._types, self._navigator.fixed
         self.seen[view.visible[self._tiles]] = view.tick
+        self.gunfire = np.zeros((0, 2))
+        if (victim := self._victim) is not None:
+            reach = types["range"].max() + victim["half_width"]
+            self.gunfire = np.array(
+                [[victim["x"] + reach * victim["hit_dx"], victim["y"] + reach * victim["hit_dy"]]]
+            )
+            self._victim = None
         hidden = view.rows[self.soldiers["id"]] == NOBODY
         for dead in self._dead:
             hidden &= self.soldiers["id"] != dead
