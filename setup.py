@@ -13,6 +13,7 @@ COMPILED = [
     for name in (
         *("symbols", "records", "network", "matcher", "links", "dependency", "memory", "stack", "selection"),
         *("exploration", "results", "functions", "firing", "cycle", "inspection", "reporter", "native"),
+        *("checks", "teardown"),
     )
 ]
 IMPORTED = [f"sorts/engine/{name}.py" for name in ("interface", "syntax", "ordering", "planning", "program")]
@@ -28,7 +29,17 @@ class CompileIfPossible(build_ext):
         self.distribution.ext_modules = mypycify(
             [*flags, *COMPILED, *IMPORTED], only_compile_paths=COMPILED, group_name="sorts.engine.compiled"
         )
+        for source in self.distribution.ext_modules[0].sources:
+            # mypyc 2.5 defers the freeing of deeply nested objects in a field that its acyclic classes lack.
+            lines = Path(source).read_bytes().splitlines(keepends=True)
+            Path(source).write_bytes(b"".join(line for line in lines if b"CPy_TRASHCAN_" not in line))
         super().finalize_options()
+
+    def build_extension(self, extension: Extension) -> None:
+        if self.compiler.compiler_type == "unix":
+            # Hidden functions can be inlined.
+            extension.extra_compile_args += ["-O2", "-g0", "-fvisibility=hidden"]
+        super().build_extension(extension)
 
     def run(self) -> None:
         try:

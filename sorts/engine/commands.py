@@ -17,7 +17,8 @@ GROUPS: Final = ("soar", "decide", "production", "output", "load", "wm", "debug"
 # fmt: off
 _SYNONYMS: Final = {
     "inds": "indifferent-selection", "optimize-attribute": "multi-attributes", "waitsnc": "wait-snc",
-    "set-random-seed": "srand", "learn": "chunk", "l": "chunk", "wma": "activation",
+    "set-random-seed": "srand", "ex": "excise", "chdir": "cd", "a": "alias", "un": "unalias",
+    "learn": "chunk", "l": "chunk", "wma": "activation",
 }
 # These affect display, timing or a debugger, or chose among behaviours of which Soar 9.6 has only one.
 _HARMLESS: Final = frozenset([
@@ -30,6 +31,7 @@ _HARMLESS: Final = frozenset([
     "max-nil-output-cycles", "max-memory-usage", "max-dc-time", "max-gp", "gp-max", "stop-phase",
     "set-stop-phase", "keep-all-top-oprefs", "init", "init-soar", "is", "stop", "stop-soar", "ss", "interrupt",
     "internal-symbols", "allocate", "predict", "attribute-preferences-mode", "input-period", "soar8",
+    "c", "cs", "ef", "ei", "es", "et", "i", "wt", "file-system",
 ])
 _RUNNING: Final = frozenset(["run", "r", "step", "s", "d", "e", "exit", "quit"])
 _REFUSED: Final = frozenset([
@@ -37,6 +39,7 @@ _REFUSED: Final = frozenset([
     "load-library", "library", "capture-input", "replay-input", "percepts", "visualize", "time", "port",
     "edit-production", "system", "shell", "open", "puts", "eval",
 ])
+_BY_HAND: Final = frozenset(["add", "add-wme", "aw", "remove", "remove-wme", "rw", "select"])
 _POLICIES: Final = {
     "b": "boltzmann", "g": "epsilon-greedy", "f": "first", "l": "last", "x": "softmax",
     "random": "softmax", "r": "softmax",
@@ -54,8 +57,50 @@ _SETTINGS: Final = (
     *("max-elaborations", "max-goal-depth", "wait-snc", "srand", "multi-attributes", "o-support-mode"),
     *("indifferent-selection", "numeric-indifferent-mode"),
 )
-_LEARNING: Final = ("always", "on", "all", "enable", "e", "only", "o", "flagged", "except", "E", "all-except")
+_INQUIRIES: Final = (
+    "get",
+    "g",
+    "stats",
+    "S",
+    "print",
+    "p",
+    "timers",
+    "t",
+    "trace",
+    "init",
+    "i",
+    "clear",
+    "close",
+)
+_FILES: Final = ("source", "file", "cd", "pushd", "popd", "excise", "alias", "unalias")
+_LEARNING: Final = (
+    "always",
+    "on",
+    "all",
+    "enable",
+    "e",
+    "only",
+    "o",
+    "flagged",
+    "except",
+    "E",
+    "all-except",
+    "unflagged",
+)
 _NOT_LEARNING: Final = ("never", "off", "none", "disable", "d")
+_NAMES: Final = frozenset(
+    [*_SYNONYMS, *_HARMLESS, *_RUNNING, *_REFUSED, *_BY_HAND, *_KERNEL_ONLY, *_SETTINGS, *GROUPS, *_FILES]
+)
+
+
+def spelled_out(name: str) -> str:
+    """A command's one name, from an older one or from a beginning that no other shares."""
+    if name not in _NAMES:
+        meant = {_SYNONYMS.get(full, full) for full in _NAMES if full.startswith(name)}
+        # As in Soar, `prod` is the command `production`, and not also `production-find`.
+        meant = meant.intersection([*GROUPS, "watch", "echo"]) or meant
+        name = meant.pop() if len(meant) == 1 and len(name) > 1 else name
+    return _SYNONYMS.get(name, name)
 
 
 class Commands:
@@ -67,12 +112,14 @@ class Commands:
 
     def obey(self, command: Word, arguments: list[Word]) -> str:
         """Returns a warning, if there is one."""
-        name = _SYNONYMS.get(command.text, command.text)
+        name = spelled_out(command.text)
         settings = self.settings
         if name in _REFUSED:
             if name in ("tcl", "cli") and [word.text for word in arguments[-1:]] == ["off"]:
                 return ""
             raise _refusal(command)
+        if name in _BY_HAND:
+            raise Mistake(command.position, f"{name} is for a debugger. Write a rule that does the same")
         if name in _RUNNING:
             return f"{name} is ignored: SORTS runs the agent when all its files are loaded"
         if name in _KERNEL_ONLY:
@@ -155,7 +202,7 @@ class Commands:
             on = option in ("enable", "e", "on")
         elif name == "smem" and option in ("add", "a") and len(values) == 1:
             on = True
-        elif option in ("get", "g", "stats", "S", "print", "p", "timers", "t", "trace", "init", "i", "clear"):
+        elif option in _INQUIRIES or (name == "svs" and option.endswith("-in-substates")):
             return
         else:
             raise _refusal(arguments[0])

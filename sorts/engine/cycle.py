@@ -63,10 +63,11 @@ class Cycle:
             if not context.halted:
                 self._elaborate(True)
         except LimitError as error:
-            last = (
-                f" The last rules to fire: {_listed(_names(self.firer.fired))}." if self.firer.fired else ""
-            )
-            self._stop(f"{error}, which is the limit.{last}")
+            self.stop_at(error)
+
+    def stop_at(self, error: LimitError) -> None:
+        last = f" The last rules to fire: {_listed(_names(self.firer.fired))}." if self.firer.fired else ""
+        self._stop(f"{error}, which is the limit.{last}")
 
     def interrupted(self) -> bool:
         return self._context.interrupted or self._memory.matcher.interrupted

@@ -8,6 +8,7 @@ from sorts.engine.network import Effect, Expression, Production
 from sorts.engine.planning import NOWHERE
 from sorts.engine.records import (
     FIRED,
+    GONE,
     PENDING,
     RETRACTING,
     Goal,
@@ -29,6 +30,7 @@ class Firer:
     def __init__(self, memory: Memory, context: Context) -> None:
         self.warnings: list[str] = []
         self.fired: list[Match] = []  # the latest batch, justifications included
+        self.firings: list[int] | None = None  # of each rule, while someone counts
         self._memory = memory
         self._context = context
         self._justifier = Justifier(memory.matcher)
@@ -68,15 +70,18 @@ class Firer:
             memory.matcher.forget(match)
             if memory.reporter is not None:
                 memory.reporter.retracted(match)
-            preference = match.made
-            match.made = None
-            while preference is not None:
-                if preference.entry is not None and not preference.o_support:
-                    memory.withdraw(preference, "retracted")
-                following = preference.next_made
-                preference.next_made = None
-                preference = following
+            self._let_go(match)
         matches.clear()
+
+    def _let_go(self, match: Match) -> None:
+        preference = match.made
+        match.made = None
+        while preference is not None:
+            if preference.entry is not None and not preference.o_support:
+                self._memory.withdraw(preference, "retracted")
+            following = preference.next_made
+            preference.next_made = None
+            preference = following
 
     def _assert_preferences(self) -> None:
         memory, fired = self._memory, self.fired
@@ -94,10 +99,14 @@ class Firer:
                 if preference.kind != REJECT or not _is_spent(preference):
                     memory.prefer(preference)
                 preference = preference.next_made
+            if match.state == GONE:
+                self._let_go(match)
 
     def _instantiate(self, match: Match, production: Production, token: Token) -> None:
         match.state = FIRED
         self.fired.append(match)
+        if self.firings is not None:
+            self.firings[production.number] += 1
         if match.level > 1:
             remember(match)
         new = self._new
@@ -161,6 +170,7 @@ class Firer:
         copies = {original: self._memory.identifier(ord("D"), level)}
         waiting = [original]
         for id in waiting:
+            self._memory.matcher.expose(id)
             for wme in id.entries():
                 if not wme.present or wme.slot.goal is not None:
                     continue
@@ -180,7 +190,7 @@ class Firer:
         for plan in self._copied:
             _make(match, ACCEPTABLE, plan.id, plan.attribute, plan.value, None)
             if match.tested is not None and plan.next is not None:
-                match.tested.append(Tested(plan.next, plan.next.id.level, plan.next.support))
+                match.tested.append(Tested(plan.next, match.level, plan.next.support))
         self._copied.clear()
 
     def _warn(self, message: str) -> None:
@@ -198,9 +208,9 @@ def _make(
 
 def _is_spent(rejection: Preference) -> bool:
     """A reject acts once, and is gone, if it has o-support in any state that it is a result for."""
-    if rejection.clones is None:
-        return rejection.o_support
-    return any(clone.o_support for clone in rejection.clones)
+    if rejection.o_support or rejection.copies_o_support:
+        return True
+    return rejection.clones is not None and any(_is_spent(clone) for clone in rejection.clones)
 
 
 def _touches(production: Production, token: Token, level: int) -> bool:

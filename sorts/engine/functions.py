@@ -30,7 +30,8 @@ class Context:
         self.output = output
         self.constants = constants
         self.decisions = 0
-        self.symbols_made = 0
+        self.symbols_made = 1
+        self.missing: set[str] = set()  # the functions that were called, and do not exist
         self.halted = False
         self.interrupted = False
 
@@ -279,8 +280,7 @@ def _string(value: object) -> str:
 
 def _make_constant_symbol(context: Context, arguments: list[object]) -> object:
     prefix = _concat(context, arguments) if arguments else "constant"
-    name = "" if arguments or context.symbols_made else prefix
-    context.symbols_made = max(1, context.symbols_made)
+    name = ""
     while not name or name in context.constants:
         name = f"{prefix}{context.symbols_made}"
         context.symbols_made += 1
@@ -309,6 +309,16 @@ def _interrupt(context: Context, _: list[object]) -> object:
 
 def _nothing(_: Context, arguments: list[object]) -> object:
     return None
+
+
+def missing(name: str) -> Function:
+    """Soar loads a call to a function that it lacks, in case a host program supplies one."""
+
+    def code(context: Context, _: list[object]) -> object:
+        context.missing.add(name)
+        raise ValueError(f"there is no function {name}")
+
+    return Function(-1, code)
 
 
 # The firer does the copying, as it makes preferences.
@@ -367,6 +377,8 @@ FUNCTIONS: Final = {
     "log": Function(-1, lambda context, a: _write(context, a[1:]), False),
     "trace": Function(-1, lambda context, a: _write(context, a[1:] if a[:1] in ([0], [1]) else []), False),
     "halt": Function(0, _halt, False),
+    "succeeded": Function(-1, _halt, False),
+    "failed": Function(-1, _halt, False),
     "interrupt": Function(0, _interrupt, False),
     "force-learn": Function(1, _nothing, False),
     "dont-learn": Function(1, _nothing, False),

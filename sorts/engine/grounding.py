@@ -23,7 +23,13 @@ from sorts.errors import suggestion
 MAX_CONDITIONS: Final = 400
 
 _DISPLAY_COMMANDS: Final = ("print", "p", "echo", "stats", "matches", "preferences", "watch", "w", "trace")
-_KERNEL_FUNCTIONS: Final = ("@", "link-stm-to-ltm", "from-st-xml", "select-point-closest-to-vector")
+KERNEL_FUNCTIONS: Final = (
+    "@",
+    "link-stm-to-ltm",
+    "from-st-xml",
+    "select-point-closest-to-vector",
+    "haversine",
+)
 _KERNEL_RELATIONS: Final = ("@", "!@", "@+", "@-")
 
 Conditions = tuple[Condition | Negation, ...]
@@ -39,7 +45,7 @@ class Grounding:
         self._count = 0
         if ":template" in rule.flags:
             self.kernel_only.append((rule.position, "a rule template"))
-        conditions = self._anchored(rule)
+        conditions = _without_inner_state_tests(self._anchored(rule))
         conditions = self._conditions(conditions, set(), negated=False)
         if self._count > MAX_CONDITIONS:
             self._error(rule.position, f"the rule is over the limit of {MAX_CONDITIONS} conditions")
@@ -59,7 +65,8 @@ class Grounding:
         first = rule.conditions[0]
         inner = first.conditions[0] if isinstance(first, Negation) else None
         tested = {condition.id.equals for condition in positives(rule.conditions)} | bound_by(rule.conditions)
-        if not isinstance(inner, Condition) or not inner.state or inner.id.equals in tested:
+        rooted = any(c.state for c in positives(rule.conditions))
+        if not isinstance(inner, Condition) or not inner.state or (rooted and inner.id.equals in tested):
             return rule.conditions
         position = inner.id.position
         self._warn(position, "Soar 9.6 wants a positive test of the state, so ^type state was added")
@@ -133,12 +140,14 @@ class Grounding:
     def _check_call(self, call: Call, alone: bool) -> None:
         name, arguments, position = call
         function = FUNCTIONS.get(name)
-        if name in _KERNEL_FUNCTIONS:
+        if name in KERNEL_FUNCTIONS:
             self.kernel_only.append((position, f"the function {name}"))
         elif name in ("exec", "tcl") or (name == "cmd" and not _only_displays(arguments)):
             self._error(position, f"{name} is refused: a rule file never runs a program or writes a file")
         elif function is None:
-            self._error(position, f"there is no function {name}.{suggestion(name, FUNCTIONS)}")
+            self._warn(
+                position, f"there is no function {name}, so firing is a fault.{suggestion(name, FUNCTIONS)}"
+            )
         elif function.arity not in (-1, len(arguments)):
             self._error(position, f"{name} takes {function.arity} arguments, not {len(arguments)}")
         elif name == "cmd":
@@ -147,6 +156,22 @@ class Grounding:
             self._error(position, f"{name} gives a value, so it cannot stand alone")
         elif not alone and not function.gives_value:
             self._error(position, f"{name} gives no value, so it must stand alone")
+
+
+def _without_inner_state_tests(conditions: Conditions) -> Conditions:
+    """Soar ignores the word `state` before an object that the rule reaches from another state."""
+    tested = positives(conditions)
+    values = {c.value.equals for c in tested}
+    if not any(c.state and c.id.equals in values for c in tested):
+        return conditions
+    reached = {c.id.equals for c in tested if c.state} - values
+    while more := {c.value.equals for c in tested if c.id.equals in reached} - reached:
+        reached |= more
+    inner = reached & values
+    return tuple(
+        c._replace(state=False) if isinstance(c, Condition) and c.id.equals in inner else c
+        for c in conditions
+    )
 
 
 def _only_displays(arguments: tuple[Term, ...]) -> bool:

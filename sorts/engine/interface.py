@@ -79,6 +79,10 @@ def parameter_order(parameter: tuple[str, Value]) -> tuple[str, bool, Value]:
     return parameter[0], isinstance(parameter[1], str), parameter[1]
 
 
+def missing_function(name: str) -> str:
+    return f"A rule called {name}, and there is no such function."
+
+
 def plain_constant(value: Any) -> Value:
     """numpy's scalars, booleans and string enums become the plain values that they stand for."""
     if isinstance(value, str):

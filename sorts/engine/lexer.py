@@ -80,12 +80,14 @@ class Source:
         self._skip(_BETWEEN_COMMANDS)
         start = self.offset
         if self.peek() == '"':
-            self._word()
-            return list(self._lexemes(start + 1, self.offset - 1))
+            word = self._word()
+            # A space stands in for the backslash of an inner quote, so that columns stay true.
+            text = self.text[: self.offset - 1].replace('\\"', ' "') if "\\" in word.text else self.text
+            return list(self._lexemes(text, start + 1, self.offset - 1))
         if self.peek() != "{":
             raise Mistake(self.position(start, start + 1), "expected { to begin the rule")
         lexemes, depth = [], 1
-        for lexeme in self._lexemes(start + 1, len(self.text)):
+        for lexeme in self._lexemes(self.text, start + 1, len(self.text)):
             depth += (lexeme.kind == "{") - (lexeme.kind == "}")
             if depth == 0:
                 lexemes.append(Lexeme("end", "}", lexeme.position))
@@ -119,8 +121,8 @@ class Source:
         self.offset = len(self.text)
         raise Mistake(self.position(start, start + 1), f"this {opening} is never closed")
 
-    def _lexemes(self, start: int, end: int) -> Iterator[Lexeme]:
-        for found in _LEXEME.finditer(self.text, start, end):
+    def _lexemes(self, whole: str, start: int, end: int) -> Iterator[Lexeme]:
+        for found in _LEXEME.finditer(whole, start, end):
             kind = str(found.lastgroup)
             text: str = found[kind]
             quotes = int(kind in ("quoted", "text"))

@@ -59,6 +59,9 @@ class Links:
             self._loose.append(id)
             self.unsettled = True
 
+    def unsettled_objects(self) -> list[Identifier]:
+        return self._loose + self._doubted
+
     def next_garbage(self) -> Identifier | None:
         """An object that must now be emptied, or None once every level is right."""
         while True:

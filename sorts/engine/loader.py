@@ -7,7 +7,7 @@ from math import prod
 from pathlib import Path
 from typing import Final
 
-from sorts.engine.commands import GROUPS, Commands
+from sorts.engine.commands import GROUPS, Commands, spelled_out
 from sorts.engine.grounding import Grounding
 from sorts.engine.lexer import Lexeme, Source, Word
 from sorts.engine.parser import Parser
@@ -22,6 +22,16 @@ MAX_SOURCE_DEPTH: Final = 50
 MAX_SOURCED: Final = 10_000
 MAX_CHARACTERS: Final = 32 * 2**20
 MAX_GENERATED: Final = 20_000
+
+_KINDS: Final = {
+    "a": "all",
+    "n": "never-fired",
+    "t": "task",
+    "d": "default",
+    "c": "chunks",
+    "u": "user",
+    "T": "templates",
+}
 
 
 def read(path: Path) -> Program:
@@ -121,10 +131,12 @@ class _Loader:
     def _excise_each(self, arguments: list[Word]) -> None:
         rules = self.program.rules
         for word in arguments:
-            kind = word.text.lstrip("-")[:1] if word.text.startswith("-") else ""
-            if kind:
-                flags = {name: rule.flags for name, rule in rules.items()}
-                chosen = [name for name in rules if _is_of_kind(flags[name], word.text.lstrip("-"))]
+            if word.text.startswith("-"):
+                option = word.text.lstrip("-")
+                kinds = [option] if word.text.startswith("--") or option in _KINDS.values() else list(option)
+                chosen = [
+                    name for name in rules if any(_is_of_kind(rules[name].flags, kind) for kind in kinds)
+                ]
             elif word.text in rules:
                 chosen = [word.text]
             else:
@@ -137,13 +149,14 @@ class _Loader:
     def _obey(self, command: Word, arguments: list[Word]) -> None:
         words = [Word(text, command.position) for text in self._aliases.get(command.text, [command.text])]
         command, arguments = words[0], words[1:] + arguments
-        if command.text in GROUPS and arguments:
-            spelled = "source" if (command.text, arguments[0].text) == ("load", "file") else arguments[0].text
-            command, arguments = Word(spelled.lstrip("-"), arguments[0].position), arguments[1:]
-        name = command.text
-        if name == "source":
+        if spelled_out(command.text) in GROUPS and arguments:
+            command, arguments = arguments[0]._replace(text=arguments[0].text.lstrip("-")), arguments[1:]
+        name = spelled_out(command.text)
+        if name in ("source", "file"):
             self._include(command, [word for word in arguments if not word.text.startswith("-")])
-        elif name in ("cd", "chdir", "pushd"):
+        elif name == "cd" and not arguments:
+            pass
+        elif name in ("cd", "pushd"):
             folder = self._find(_only(command, arguments), "folder")
             self._pushed += [self._folder] * (name == "pushd")
             self._folder = folder
@@ -151,9 +164,9 @@ class _Loader:
             if not self._pushed:
                 raise Mistake(command.position, "popd has no pushd before it")
             self._folder = self._pushed.pop()
-        elif name in ("excise", "ex"):
+        elif name == "excise":
             self._excise_each(arguments)
-        elif name in ("alias", "a", "unalias", "un"):
+        elif name in ("alias", "unalias"):
             texts = [word.text for word in arguments]
             if name.startswith("un") or (texts and texts[0].startswith("-")):
                 self._aliases.pop(texts[-1] if texts else "", None)
@@ -205,11 +218,8 @@ def _only(command: Word, arguments: list[Word]) -> Word:
 def _is_of_kind(flags: frozenset[str], kind: str) -> bool:
     """Whether `excise --KIND` takes a rule with these flags."""
     own = next((flag[1:] for flag in (":default", ":chunk", ":template") if flag in flags), "user")
-    if kind in ("all", "a", "never-fired", "n"):
-        return True
-    if kind in ("task", "t"):
-        return own != "default"
-    return own == {"d": "default", "c": "chunk", "u": "user", "T": "template"}.get(kind, kind.rstrip("s"))
+    kind = _KINDS.get(kind, kind)
+    return kind in ("all", "never-fired", "task") or own == kind.rstrip("s")
 
 
 def _variants(lexemes: list[Lexeme]) -> list[list[Lexeme]]:

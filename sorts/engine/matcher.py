@@ -1,9 +1,11 @@
 """Incremental matching: a Rete whose memories are the slots of working memory, so joins need no hashing."""
 
+from collections.abc import Callable
 from typing import Final, final
 
-from sorts.engine.network import Check, Gate, Join, Node, Production
-from sorts.engine.planning import AT_MOST, EQUAL, GREATER, IS_STATE, LESS, NOWHERE, ONE_OF, SAME_TYPE, UNEQUAL
+from sorts.engine.checks import passes
+from sorts.engine.network import Gate, Join, Node, Production
+from sorts.engine.planning import NOWHERE
 from sorts.engine.records import (
     FIRED,
     GONE,
@@ -13,11 +15,12 @@ from sorts.engine.records import (
     Identifier,
     Match,
     Slot,
+    Tested,
     Token,
     Waiter,
     Wme,
 )
-from sorts.engine.symbols import OPERATOR, PROPOSED, LimitError, key, same
+from sorts.engine.symbols import OPERATOR, PROPOSED, LimitError, key
 
 MAX_TOKENS: Final = 1_500_000
 
@@ -26,23 +29,42 @@ MAX_TOKENS: Final = 1_500_000
 class Matcher:
     """Keeps each state's lists of matches to fire and to retract in step with working memory."""
 
-    def __init__(self, top: Goal) -> None:
+    def __init__(self, top: Goal, indexed: set[object]) -> None:
         self.root = Identifier(0, 0, 0)
+        # For each attribute that is looked up by value, a hidden object that has a slot for each value.
+        self.indexes = {attribute: Identifier(0, 0, 0) for attribute in indexed}
         self.top = top
         self.orphans: list[Match] = []  # retractions whose state is gone
         self.interrupted = False
         self.size = 0
+        self.counts: list[int] | None = None  # the tokens made at each node, while someone counts
+        self.complete: Callable[[Goal], None] | None = None  # gives a sparse state the rest of its facts
         self._nothing = Wme(self.root, None, self.root, Slot(), True)
+        self.first = Token(None, self._nothing)
         self._blocked: dict[int, Match] = {}  # retractions that a negation caused, and may yet take back
         self._threatened: list[Token] = []
 
     def start(self, node: Node) -> None:
-        self._extend(Token(None, self._nothing), node)
+        self._extend(self.first, node)
+
+    def expose(self, id: Identifier) -> None:
+        """Something is about to look at attributes that no rule names."""
+        if id.goal is not None and id.goal.sparse and self.complete is not None:
+            self.complete(id.goal)
 
     def add(self, wme: Wme) -> None:
         # Waiters that arrive meanwhile go to the front, and find the fact for themselves.
         waiter = wme.slot.waiters
         watcher = wme.id.watchers
+        seeker: Waiter | None = None
+        if len(self.indexes) > 0 and wme.slot.goal is None and wme.id.level:
+            index = self.indexes.get(wme.attribute)
+            if index is not None:
+                seeker = _enter(wme, index.slot(key(wme.value)))
+        while seeker is not None:
+            if seeker.token.alive:
+                self._join(seeker.token, seeker.join, wme)
+            seeker = seeker.next
         while waiter is not None:
             if waiter.token.alive:
                 self._join(waiter.token, waiter.join, wme)
@@ -53,13 +75,16 @@ class Matcher:
             watcher = watcher.next
 
     def remove(self, wme: Wme) -> None:
+        equals = wme.equals
+        if equals is not None:
+            _leave(wme, equals, self.indexes[wme.attribute])
         while wme.tokens is not None:
             self._delete(wme.tokens, False)
 
-    def guard(self, justification: Match, facts: list[Wme], negations: list[Token]) -> bool:
+    def guard(self, justification: Match, grounds: list[Tested], negations: list[Token]) -> bool:
         """Arranges to retract a justification when a fact goes or a negation fails. False if one has."""
-        guards = [self._token(None, wme) for wme in facts if wme.present]
-        holds = len(guards) == len(facts)
+        guards = [self._token(None, ground.wme) for ground in grounds if ground.wme.present]
+        holds = len(guards) == len(grounds)
         for negation in negations:
             gate = negation.gate
             assert gate is not None
@@ -71,6 +96,8 @@ class Matcher:
             guards.append(token)
             holds = holds and token.blockers == 0
         justification.guards = guards
+        if negations:
+            justification.negations = guards[-len(negations) :]
         if not holds:
             self.forget(justification)
             return False
@@ -93,6 +120,7 @@ class Matcher:
             for token in match.guards:
                 if token.alive:
                     self._delete(token, False)
+            match.guards = None
 
     # Growing partial matches
 
@@ -129,27 +157,43 @@ class Matcher:
             nodes = join.by_value.get(key(wme.value))
             if nodes is not None:
                 for node in nodes:
-                    if _passes(node.checks, token, wme):
+                    if passes(node.checks, token, wme):
                         self._extend(self._token(token, wme), node)
         for node in join.nodes:
-            if _passes(node.checks, token, wme):
+            if passes(node.checks, token, wme):
                 self._extend(self._token(token, wme), node)
 
     def _extend(self, token: Token, node: Node) -> None:
+        if self.counts is not None:
+            self.counts[node.number] += 1
         for join in node.joins:
             owner = token.at(join.owner)
             if isinstance(owner, Identifier):
-                slot = owner.slot(join.attribute)
-                slot.waiters = _wait(Waiter(token, join, owner, slot), slot.waiters)
+                if join.attribute_at == NOWHERE:
+                    slot = owner.slot(join.attribute)
+                else:
+                    self.expose(owner)
+                    slot = owner.slot(key(token.at(join.attribute_at)))
+                slot.waiters = _wait(Waiter(token, join, owner, slot, join.attribute_at), slot.waiters)
                 wme = slot.first
                 while wme is not None:
                     if wme.present:
                         self._join(token, join, wme)
                     wme = wme.next
+        for join in node.lookups:
+            index = self.indexes[join.attribute]
+            slot = index.slot(key(token.at(join.owner)))
+            slot.waiters = _wait(Waiter(token, join, index, slot, join.owner), slot.waiters)
+            wme = slot.first
+            while wme is not None:
+                self._join(token, join, wme)
+                wme = wme.next_equal
         for join in node.watches:
             owner = token.at(join.owner)
             if isinstance(owner, Identifier):
-                owner.watchers = _wait(Waiter(token, join, owner, None), owner.watchers)
+                if join.nodes or join.has_constants:
+                    self.expose(owner)
+                owner.watchers = _wait(Waiter(token, join, owner, None, NOWHERE), owner.watchers)
                 for entry in _watched(owner, join):
                     if entry.present:
                         self._watch(token, join, entry)
@@ -236,7 +280,9 @@ class Matcher:
         token.match = token.passed = None
         while match is not None:
             self._unmatch(match, token, blocked)
-            match = match.sibling
+            sibling = match.sibling
+            match.sibling = None
+            match = sibling
         opening = token.blocks
         if opening is not None and opening.alive:
             opening.blockers -= 1
@@ -267,6 +313,29 @@ class Matcher:
             if blocked and match.production is not None:
                 match.fingerprint = _fingerprint(token, match.production)
                 self._blocked[match.fingerprint] = match
+
+
+def _enter(wme: Wme, equals: Slot) -> Waiter | None:
+    wme.equals = equals
+    wme.matched = True
+    wme.next_equal = equals.first
+    if equals.first is not None:
+        equals.first.previous_equal = wme
+    equals.first = wme
+    return equals.waiters
+
+
+def _leave(wme: Wme, equals: Slot, index: Identifier) -> None:
+    before, after = wme.previous_equal, wme.next_equal
+    if before is None:
+        equals.first = after
+    else:
+        before.next_equal = after
+    if after is not None:
+        after.previous_equal = before
+    wme.equals = wme.next_equal = wme.previous_equal = None
+    if equals.first is None and equals.waiters is None:
+        index.drop(wme.value)
 
 
 def _wait(waiter: Waiter, first: Waiter | None) -> Waiter:
@@ -311,6 +380,8 @@ def _detach(token: Token) -> None:
             waiter.previous.next = waiter.next
         elif waiter.slot is not None:
             waiter.slot.waiters = waiter.next
+            if waiter.place != NOWHERE and waiter.next is None and waiter.slot.first is None:
+                waiter.owner.drop(token.at(waiter.place))
         else:
             waiter.owner.watchers = waiter.next
         if waiter.next is not None:
@@ -341,52 +412,3 @@ def _applies(production: Production, token: Token, operator: Wme) -> bool:
         if token.at(place) is operator.value:
             return False
     return len(production.owners) > 0
-
-
-def _passes(checks: list[Check], token: Token, wme: Wme) -> bool:
-    for check in checks:
-        subject = _at(check.subject, token, wme)
-        referent = check.constant if check.referent == NOWHERE else _at(check.referent, token, wme)
-        relation = check.relation
-        if relation == EQUAL:
-            holds = same(subject, referent)
-        elif relation == UNEQUAL:
-            holds = not same(subject, referent)
-        elif relation == ONE_OF:
-            holds = isinstance(referent, frozenset) and key(subject) in referent
-        elif relation == IS_STATE:
-            holds = isinstance(subject, Identifier) and subject.goal is not None
-        elif relation == SAME_TYPE:
-            holds = type(subject) is type(referent)
-        else:
-            # In Soar, a symbol of another kind is less than a constant, but greater than a variable's value.
-            order = _compare(subject, referent, -1 if check.referent == NOWHERE else 1)
-            if relation == LESS:
-                holds = order < 0
-            elif relation == AT_MOST:
-                holds = order <= 0
-            else:
-                holds = order > 0 if relation == GREATER else order >= 0
-        if not holds:
-            return False
-    return True
-
-
-def _at(place: int, token: Token, wme: Wme) -> object:
-    """What would be at a place if the fact extended the token."""
-    if place > 1:
-        return token.at(place - 2)
-    return wme.attribute if place else wme.value
-
-
-def _compare(a: object, b: object, incomparable: int) -> int:
-    if isinstance(a, int) and isinstance(b, int):
-        return -1 if a < b else 1 if a > b else 0
-    if isinstance(a, int | float) and isinstance(b, int | float):
-        x, y = float(a), float(b)
-        return -1 if x < y else 1 if x > y else 0
-    if isinstance(a, str) and isinstance(b, str):
-        return -1 if a < b else 1 if a > b else 0
-    if isinstance(a, Identifier) and isinstance(b, Identifier):
-        return a.letter - b.letter or a.number - b.number
-    return incomparable

@@ -19,9 +19,9 @@ MAX_PREFERENCES: Final = 1_000_000
 class Memory:
     def __init__(self, network: Network, reporter: Reporter | None) -> None:
         self.reporter = reporter
-        self._counters = [0] * 128
+        self.counters = [0] * 128  # the last identifier's number, for each letter
         self.top = Goal(self.identifier(ord("S"), 1), None, NO_IMPASSE)
-        self.matcher = Matcher(self.top)
+        self.matcher = Matcher(self.top, network.indexed)
         self.links = Links()
         self.size = 0
         self.highest_changed: Goal | None = None  # whose operator preferences changed in this cycle
@@ -29,14 +29,16 @@ class Memory:
         self.changed_goals: list[Goal] = []
         self.new_commands: list[Wme] = []
         self.nodes: dict[int, Identifier] = {}
+        self._gone = Goal(self.matcher.root, None, NO_IMPASSE)  # stands for every removed state's goal
+        self._gone.alive = False
         self._preferences = 0
         self._tag = 0
         self._lists_objects = network.lists_objects
         self.matcher.start(network.top)
 
     def identifier(self, letter: int, level: int) -> Identifier:
-        number = self._counters[letter] + 1
-        self._counters[letter] = number
+        number = self.counters[letter] + 1
+        self.counters[letter] = number
         return Identifier(letter, number, level)
 
     # Facts
@@ -105,15 +107,17 @@ class Memory:
         slot.delete(wme)
         if wme.linked:
             self.links.remove(wme)
-        if slot.first is None and slot.waiters is None and wme.attribute is not OPERATOR:
-            del wme.id.slots[key(wme.attribute)]
+        if slot.first is None and slot.waiters is None:
+            wme.id.drop(wme.attribute)
 
     # Preferences
 
     def prefer(self, preference: Preference) -> None:
         id = preference.id
         goal = id.goal
-        slot = goal.proposals if goal is not None and preference.attribute is OPERATOR else None
+        slot = (
+            goal.proposals if goal is not None and goal.alive and preference.attribute is OPERATOR else None
+        )
         if slot is None:
             slot = id.slot(key(preference.attribute))
         wme = slot.find(preference.value)
@@ -286,6 +290,10 @@ class Memory:
                 id.listing = None
             if id.node >= 0:
                 self.nodes.pop(id.node, None)
+                id.hook = None
+            if id.goal is not None and id.goal is not self._gone:
+                id.goal.proposals.goal = self._gone
+                id.goal = self._gone
 
 
 def _next_changed(slot: Slot, wme: Wme) -> Wme:

@@ -13,6 +13,7 @@ from sorts.engine.interface import (
     Command,
     Value,
     command_order,
+    missing_function,
     parameter_order,
     plain_constant,
 )
@@ -21,8 +22,9 @@ from sorts.engine.program import Program
 from sorts.engine.records import Identifier, Wme
 from sorts.engine.reporter import Reporter
 from sorts.engine.stack import Stack
-from sorts.engine.symbols import same, symbol, text
+from sorts.engine.symbols import LimitError, same, symbol, text
 from sorts.engine.syntax import RuleError
+from sorts.engine.teardown import Teardown
 from sorts.events import Listener
 
 
@@ -38,14 +40,22 @@ class NativeEngine:
             Chance(seed if settings.seed is None else settings.seed), output, network.constants
         )
         self._memory = Memory(network, None if listener is None else Reporter(listener))
-        self._stack = Stack(self._memory)
+        self._teardown = Teardown(self._memory)
+        self._stack = Stack(self._memory, network)
         self._cycle = Cycle(self._stack, self._context, settings)
+        self._network = network
         self._nodes = self._memory.nodes
         self._next_node = INPUT_LINK
-        io = self._stack.attach(self._stack.top.id, "io", "I")
-        self._number(self._stack.attach(io, "input-link", "I"))
-        self._output_link = self._stack.attach(io, "output-link", "I")
+        io, input_link, self._output_link = [self._memory.identifier(ord("I"), 1) for _ in range(3)]
+        self._number(input_link)
         self._output_link.takes_commands = True
+        try:
+            self._stack.start()
+            self._memory.give(self._stack.top.id, "io", io)
+            self._memory.give(io, "input-link", input_link)
+            self._memory.give(io, "output-link", self._output_link)
+        except LimitError as error:
+            self._cycle.stop_at(error)
 
     @property
     def decisions(self) -> int:
@@ -61,7 +71,7 @@ class NativeEngine:
 
     @property
     def faults(self) -> list[str]:
-        return self._cycle.faults
+        return [*self._cycle.faults, *map(missing_function, sorted(self._context.missing))]
 
     @property
     def warnings(self) -> list[str]:
@@ -76,13 +86,21 @@ class NativeEngine:
         if owner is None:
             self._next_node += 1
             return self._next_node - 1
-        id.hook = self._memory.give(owner, symbol(attribute), id)
+        try:
+            id.hook = self._memory.give(owner, symbol(attribute), id)
+        except LimitError as error:
+            self._cycle.stop_at(error)
         return self._number(id)
 
     def write(self, node: int, attributes: Sequence[str], values: Sequence[Value | None]) -> None:
         id = self._object(node)
-        if id is None:
-            return
+        try:
+            if id is not None:
+                self._write(id, tuple(attributes), values if isinstance(values, list) else list(values))
+        except LimitError as error:
+            self._cycle.stop_at(error)
+
+    def _write(self, id: Identifier, attributes: tuple[str, ...], values: list[Value | None]) -> None:
         for index in range(len(attributes)):
             attribute, value = attributes[index], values[index]
             slot = id.slots.get(attribute)
@@ -104,7 +122,10 @@ class NativeEngine:
         id = self._object(node)
         if id is None or id.hook is None or not id.hook.given:
             return
-        self._take(id.hook)
+        try:
+            self._take(id.hook)
+        except LimitError as error:
+            self._cycle.stop_at(error)
         below = [id]
         for part in below:
             self._nodes.pop(part.node, None)
@@ -173,6 +194,10 @@ class NativeEngine:
 
     def facts(self) -> list[Record]:
         """All of working memory, oldest first."""
+        goal = self._stack.top.below
+        while goal is not None:
+            self._stack.complete(goal)
+            goal = goal.below
         return all_facts(self._stack.top)
 
     def goal_stack(self) -> list[Record]:
@@ -182,6 +207,21 @@ class NativeEngine:
     def preferences(self) -> list[Record]:
         """Every preference in force, with the rule that made it."""
         return all_preferences(self._stack.top)
+
+    def count_costs(self) -> None:
+        """Starts the counts that `costs` reports."""
+        self._cycle.firer.firings = [0] * len(self._network.paths)
+        self._memory.matcher.counts = [0] * self._network.size
+
+    def costs(self) -> dict[str, tuple[int, int]]:
+        """Each rule's firings and partial matches. Those that rules share count in full for each."""
+        firings, counts = self._cycle.firer.firings, self._memory.matcher.counts
+        if firings is None or counts is None:
+            return {}
+        return {
+            name: (firings[number], sum([counts[node] for node in path]))
+            for number, (name, path) in enumerate(self._network.paths.items())
+        }
 
 
 def _constant(value: object) -> object:

@@ -2,9 +2,9 @@
 
 from typing import Final, final
 
-from sorts.engine.functions import FUNCTIONS, Function
+from sorts.engine.functions import FUNCTIONS, Function, missing
 from sorts.engine.ordering import multi_valued
-from sorts.engine.planning import NOWHERE, Negated, Plan, Step
+from sorts.engine.planning import NOWHERE, Bound, Negated, Plan, Step
 from sorts.engine.symbols import ACCEPTABLE, BINARY, UNARY, symbol
 from sorts.engine.syntax import Action, Call, Rule, Term, Variable, terms
 
@@ -21,16 +21,19 @@ class Check:
         self.relation = relation
         self.referent = referent
         self.constant = constant
+        self.choices: frozenset[object] = constant if isinstance(constant, frozenset) else frozenset()
 
 
 @final
 class Node:
     """The checks that a fact must pass to extend a partial match, and all that follows from it."""
 
-    def __init__(self, checks: list[Check]) -> None:
+    def __init__(self, number: int, checks: list[Check]) -> None:
+        self.number = number
         self.checks = checks
         self.joins: list[Join] = []
         self.watches: list[Join] = []
+        self.lookups: list[Join] = []  # by value; their `owner` is the place of that value
         self.gates: list[Gate] = []
         self.productions: list[Production] = []
         self.blocks = 0  # at the end of a negation, the number of steps back to its gate
@@ -43,6 +46,7 @@ class Join:
     def __init__(self, owner: int, attribute: object) -> None:
         self.owner = owner
         self.attribute = attribute
+        self.attribute_at = attribute.place if isinstance(attribute, Bound) else NOWHERE
         self.by_value: dict[object, list[Node]] = {}
         self.has_constants = False
         self.nodes: list[Node] = []
@@ -53,9 +57,9 @@ class Join:
 class Gate:
     """A negation. Partial matches go on to `after` while nothing matches from `inside`."""
 
-    def __init__(self, owners: list[int]) -> None:
-        self.inside = Node([])
-        self.after = Node([])
+    def __init__(self, inside: Node, after: Node, owners: list[int]) -> None:
+        self.inside = inside
+        self.after = after
         self.owners = owners  # the places of the outer objects that it looks at
 
 
@@ -106,42 +110,64 @@ class Production:
 @final
 class Network:
     def __init__(self, rules: list[Rule], multi_attributes: dict[str, int]) -> None:
-        self.top = Node([])
+        self.size = 0  # in nodes
+        self.top = self._node([])
+        self.paths: dict[str, list[int]] = {}  # the nodes that each rule uses
+        self.attributes: set[object] = set()  # those that conditions name
         self.lists_objects = False
         self.constants: set[object] = set()
         self._children: dict[tuple[Node, Step | Negated], Node] = {}
-        self._joins: dict[tuple[Node, int], dict[object, Join]] = {}
+        self.indexed: set[object] = set()  # the attributes whose facts are looked up by value
+        self._joins: dict[tuple[Node, int, bool], dict[object, Join]] = {}
+        self._insides: dict[Node, Node] = {}
         sets = multi_valued(rules, multi_attributes)
         for number, rule in enumerate(rules):
             plan = Plan({}, 0)
             plan.add(rule.conditions, sets)
             self.lists_objects |= plan.lists_objects
-            self._follow(self.top, tuple(plan.steps)).productions.append(_production(rule, number, plan))
+            path = self.paths[rule.name] = []
+            self._follow(self.top, tuple(plan.steps), path).productions.append(
+                _production(rule, number, plan)
+            )
             self.constants.update(term for a in rule.actions for term in terms(a) if isinstance(term, str))
-        for (node, owner), joins in self._joins.items():
-            _attach(node, owner, joins)
+        for (node, owner, by_value), joins in self._joins.items():
+            if by_value:
+                node.lookups.extend(joins.values())
+                self.indexed.update(joins)
+            else:
+                _attach(node, owner, joins)
         self._children.clear()
         self._joins.clear()
+        self._insides.clear()
 
-    def _follow(self, node: Node, steps: "tuple[Step | Negated, ...]") -> Node:
+    def _follow(self, node: Node, steps: "tuple[Step | Negated, ...]", path: list[int]) -> Node:
         for step in steps:
-            if (node, step) not in self._children:
+            child = self._children.get((node, step))
+            if child is None:
                 child = self._gate(node, step) if isinstance(step, Negated) else self._join(node, step)
                 self._children[node, step] = child
-            node = self._children[node, step]
+            if isinstance(step, Negated):
+                self._follow(self._insides[child], step.steps, path).blocks = len(step.steps)
+            node = child
+            path.append(node.number)
         return node
 
+    def _node(self, checks: list[Check]) -> Node:
+        self.size += 1
+        return Node(self.size - 1, checks)
+
     def _gate(self, node: Node, step: Negated) -> Node:
-        gate = Gate(list(step.owners))
-        self._follow(gate.inside, step.steps).blocks = len(step.steps)
+        gate = Gate(self._node([]), self._node([]), list(step.owners))
         node.gates.append(gate)
+        self._insides[gate.after] = gate.inside
         return gate.after
 
     def _join(self, node: Node, step: Step) -> Node:
-        child = Node(
+        child = self._node(
             [Check(s, r, p, symbol(c[0] if isinstance(c, tuple) else c)) for s, r, p, c in step.checks]
         )
-        joins = self._joins.setdefault((node, step.owner), {})
+        self.attributes.add(step.attribute)
+        joins = self._joins.setdefault((node, step.owner, step.by_value), {})
         if step.attribute not in joins:
             joins[step.attribute] = Join(step.owner, step.attribute)
         join = joins[step.attribute]
@@ -154,6 +180,7 @@ class Network:
 
 
 def _attach(node: Node, owner: int, joins: dict[object, Join]) -> None:
+    node.joins.extend([joins.pop(attribute) for attribute in list(joins) if isinstance(attribute, Bound)])
     watch = joins.pop(None, None)
     if watch is None and len(joins) <= _WIDE:
         node.joins.extend(joins.values())
@@ -183,7 +210,7 @@ def _production(rule: Rule, number: int, plan: Plan) -> Production:
 def _expression(term: Term, plan: Plan, new: dict[Variable, int]) -> Expression:
     if isinstance(term, Call):
         call = Expression(None, NOWHERE, NOWHERE)
-        call.function = FUNCTIONS[term.name]
+        call.function = FUNCTIONS.get(term.name) or missing(term.name)
         call.arguments = [_expression(argument, plan, new) for argument in term.arguments]
         return call
     if not isinstance(term, Variable):

@@ -17,6 +17,7 @@ class _Rank(IntEnum):
     LINK_TO_CONSTANT = auto()
     LINK = auto()
     KEY = auto()
+    KEYED_SET = auto()
     FIRST_SET = auto()
     COMPARISON = auto()
     COMPARED_VALUE = auto()
@@ -33,7 +34,13 @@ def multi_valued(rules: list[Rule], declared: dict[str, int]) -> set[object]:
     """The attributes that are declared to have several values, or that some rule treats so."""
     found: set[object] = {"item", "non-numeric"}
     for rule in rules:
+        flat = flattened(rule.conditions)
+        owners = {c.id.equals for c in flat}
+        links = [c for c in flat if c.value.equals in owners]
         tested = Counter((c.id.equals, c.attribute.equals) for c in positives(rule.conditions))
+        tested |= Counter(
+            (id, name) for id, name, _ in {(c.id.equals, c.attribute.equals, c.value.equals) for c in links}
+        )
         made = Counter(
             (a.id, a.attribute) for a in rule.actions if isinstance(a, Action) and a.preference == "+"
         )
@@ -60,19 +67,30 @@ def flattened(conditions: tuple[Condition | Negation, ...]) -> list[Condition]:
 
 def ordered(
     conditions: tuple[Condition | Negation, ...], known: set[Variable], sets: set[object]
-) -> list[Condition | Negation]:
-    """Takes the best-ranked condition, again and again. Ties keep the written order."""
+) -> list[tuple[Condition | Negation, bool]]:
+    """Takes the best-ranked condition, again and again. Ties keep the written order.
+
+    With each comes whether to find its fact by value: so a set's member is found from its key, without a search.
+    """
     ranking = _Ranking(conditions, known, sets)
     remaining = list(range(len(conditions)))
     chosen = []
     while remaining:
         ranks = [ranking.rank(index) for index in remaining]
         best = min(ranks)
-        condition = conditions[remaining.pop(ranks.index(best))]
-        ranking.bound |= bound_by((condition,))
+        index = remaining.pop(ranks.index(best))
+        if best == _Rank.KEYED_SET:
+            key = ranking.keys(index)[0]
+            remaining.remove(key)
+            chosen.append((conditions[key], True))
+        ranking.bound |= bound_by((conditions[index],))
         ranking.in_set |= best == _Rank.FIRST_SET
-        chosen.append(condition)
+        chosen.append((conditions[index], best == _Rank.KEYED_SET))
     return chosen
+
+
+def _is_named(condition: Condition) -> bool:
+    return isinstance(condition.attribute.equals, str) and not condition.acceptable
 
 
 class _Ranking:
@@ -91,6 +109,18 @@ class _Ranking:
         self._values = Counter(c.value.equals for c in flat)
         self._linked = {c.value.equals for c in positives(conditions)}
         self._compared = {test.referent for c in flat for test in (*c.value.tests, *c.attribute.tests)}
+
+    def keys(self, index: int) -> list[int]:
+        """The conditions that give a known value to an attribute of this condition's value."""
+        member = self._conditions[index]
+        if not isinstance(member, Condition) or not _is_named(member):
+            return []
+        return [
+            other
+            for other, c in enumerate(self._conditions)
+            if isinstance(c, Condition) and c.id.equals == member.value.equals
+            if _is_named(c) and c.value.equals in self.bound
+        ]
 
     def rank(self, index: int) -> _Rank:
         condition = self._conditions[index]
@@ -113,6 +143,8 @@ class _Ranking:
             value in self._owners or value in self._compared or self._values[value] > 1 or bool(relations)
         )
         if any_attribute or condition.acceptable or attribute in self._sets:
+            if value in self._owners and self.keys(index):
+                return _Rank.KEYED_SET
             return _Rank.VALUE if not useful else _Rank.FURTHER_SET if self.in_set else _Rank.FIRST_SET
         if "<<" in relations:
             return _Rank.CONSTANT

@@ -143,12 +143,14 @@ class Parser:
         position = self._expect("(", "( to begin a condition").position
         self._descend()
         state = self._next.kind == "constant" and self._next.value in ("state", "impasse")
-        if state:
-            self._take()
+        attribute_impasse = state and self._take().value == "impasse"
         owner = self._anything("s", position) if self._next.kind in ("^", "-", ")") else self._field("s")
         if not isinstance(owner.equals, Variable):
             message = f"expected a variable or `state`, found {owner.equals}."
             raise Mistake(owner.position, message + suggestion(str(owner.equals), ["state"]))
+        if attribute_impasse:
+            self.warnings.append((position, "Soar 9.6 has no attribute impasses, so this never matches"))
+            owner = owner._replace(tests=(*owner.tests, Test("<<", Choices(()))))
         own: list[Condition | Negation] = []
         while not self._accept(")"):
             self._attribute(Field(owner.equals, (), owner.position), own)
@@ -246,6 +248,12 @@ class Parser:
             value = self._term()
             for preference, referent in self._preferences(attribute == "operator"):
                 actions.append(Action(owner, attribute, value, preference, referent, position, place))
+            if self._next.kind == ",":
+                comma = self._take().position
+                if isinstance(value, int) and isinstance(self._next.value, int):
+                    self.warnings.append(
+                        (comma, "a comma parts two values. A decimal number takes a point: 1.5")
+                    )
             if self._next.kind in ("^", ")"):
                 return
 

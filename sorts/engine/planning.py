@@ -1,13 +1,13 @@
 """A rule's conditions as a list of steps, in a form that is equal for rules that can share them.
 
 A partial match is a chain of tokens, one for each step. A *place* says where in that chain a variable's value
-is: twice the number of steps back, plus 1 for an attribute.
+is: three times the number of steps back, plus the field.
 """
 
 from typing import Final, NamedTuple
 
 from sorts.engine.ordering import flattened, ordered
-from sorts.engine.symbols import PROPOSED, key, symbol
+from sorts.engine.symbols import ATTRIBUTE, FIELDS, ID, PROPOSED, key, symbol
 from sorts.engine.syntax import Choices, Condition, Negation, Variable
 
 # Every rule starts from a hidden root, whose attributes list the states and, if need be, all objects.
@@ -38,11 +38,19 @@ _RELATIONS: Final = {
 NOWHERE: Final = -1
 
 
+class Bound(NamedTuple):
+    """An attribute that is a variable's value. The second field keeps it apart from the key of a float."""
+
+    place: int
+    bound: bool = True
+
+
 class Step(NamedTuple):
-    owner: int
-    attribute: object  # a key, or None for any
+    owner: int  # or, in a step by value, the place of the value
+    attribute: object  # a key, a `Bound`, or None for any
     value: object  # likewise
     checks: tuple[tuple[int, int, int, object], ...]
+    by_value: bool = False
 
 
 class Negated(NamedTuple):
@@ -61,12 +69,12 @@ class Plan:
         self._waiting: list[tuple[int, str, object]] = []  # tests whose referent has no value yet
 
     def back(self, place: int) -> int:
-        return 2 * (self.depth - place // 2) + place % 2
+        return FIELDS * (self.depth - place // FIELDS) + place % FIELDS
 
     def add(self, conditions: tuple[Condition | Negation, ...], sets: set[object]) -> None:
-        for condition in ordered(conditions, set(self.places), sets):
+        for condition, by_value in ordered(conditions, set(self.places), sets):
             if isinstance(condition, Condition):
-                self._positive(condition)
+                (self._by_value if by_value else self._positive)(condition)
                 continue
             inner = Plan(dict(self.places), self.depth + 1)
             inner.add(condition.conditions, sets)
@@ -85,31 +93,52 @@ class Plan:
             self.lists_objects |= not condition.state
             self.steps.append(Step(self.back(0), STATES if condition.state else OBJECTS, None, ()))
             self.depth += 1
-            self.places[variable] = 2 * self.depth
+            self.places[variable] = FIELDS * self.depth
         elif condition.state:
             self._waiting.append((self.places[variable], "state", 0))
         owner = self.back(self.places[variable])
+        name = condition.attribute.equals
+        known = isinstance(name, Variable) and name in self.places and not condition.acceptable
+        bound = Bound(self.back(self.places[name])) if known and isinstance(name, Variable) else None
         self.depth += 1
-        here = 2 * self.depth
-        attribute = self._equate(condition.attribute.equals, here + 1)
+        here = FIELDS * self.depth
+        attribute = bound or self._equate(name, here + ATTRIBUTE)
         value = self._equate(condition.value.equals, here)
         if condition.acceptable:
             if attribute is not None and attribute != "operator":
-                self._waiting.append((here + 1, "=", condition.attribute.equals))
+                self._waiting.append((here + ATTRIBUTE, "=", name))
             attribute = PROPOSED
-        fields = (
-            (condition.id, self.places[variable]),
-            (condition.attribute, here + 1),
-            (condition.value, here),
+        self.steps.append(Step(owner, attribute, value, self._checks(condition)))
+
+    def _by_value(self, condition: Condition) -> None:
+        """Looks the fact up by its attribute and value, and only then minds whose it is."""
+        value = condition.value.equals
+        assert isinstance(value, Variable)
+        known = self.back(self.places[value])
+        self.depth += 1
+        self._equate(condition.id.equals, FIELDS * self.depth + ID)
+        if condition.state:
+            self._waiting.append((FIELDS * self.depth + ID, "state", 0))
+        self.steps.append(
+            Step(known, symbol(condition.attribute.equals), None, self._checks(condition), True)
         )
-        self._waiting += [
-            (place, test.relation, test.referent) for field, place in fields for test in field.tests
-        ]
+
+    def _checks(self, condition: Condition) -> tuple[tuple[int, int, int, object], ...]:
+        """The tests that can be made now that this condition has its fact."""
+        here = FIELDS * self.depth
+        for field, place in (
+            (condition.id, here + ID),
+            (condition.attribute, here + ATTRIBUTE),
+            (condition.value, here),
+        ):
+            self._waiting += [(place, test.relation, test.referent) for test in field.tests]
+        if not self._waiting:
+            return ()
         ready = [
             test for test in self._waiting if not isinstance(test[2], Variable) or test[2] in self.places
         ]
         self._waiting = [test for test in self._waiting if test not in ready]
-        self.steps.append(Step(owner, attribute, value, tuple(self._check(*test) for test in ready)))
+        return tuple(self._check(*test) for test in ready)
 
     def _equate(self, equals: object, place: int) -> object:
         """The key that the join can look up, if the field is a constant."""

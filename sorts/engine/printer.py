@@ -3,7 +3,18 @@
 import re
 from collections.abc import Callable
 
-from sorts.engine.syntax import Action, Call, Choices, Condition, Field, Negation, Rule, Term, Variable
+from sorts.engine.syntax import (
+    Action,
+    Call,
+    Choices,
+    Condition,
+    Field,
+    Negation,
+    Rule,
+    Term,
+    Variable,
+    positives,
+)
 
 _PLAIN = re.compile(r"(?![A-Za-z][0-9]+$)[A-Za-z][A-Za-z0-9*_-]*")
 
@@ -71,6 +82,19 @@ def numbered() -> Callable[[Variable], str]:
 
 
 def meaning(rule: Rule) -> str:
-    """The same for two rules that differ only in their own name and those of their variables."""
+    """The same for two rules that differ only in names and in the order of their conditions."""
     numbers: dict[Variable, str] = {}
-    return "".join(Printer(lambda v: numbers.setdefault(v, f"<{len(numbers)}>")).body(rule))
+    states = {c.id.equals for c in positives(rule.conditions) if c.state}
+    conditions = tuple(
+        c._replace(state=c.id.equals in states) if isinstance(c, Condition) else c
+        for c in sorted(rule.conditions, key=_outline)
+    )
+    printer = Printer(lambda v: numbers.setdefault(v, f"<{len(numbers)}>"))
+    return "".join(printer.body(rule._replace(conditions=conditions)))
+
+
+def _outline(condition: Condition | Negation) -> tuple[str, ...]:
+    if isinstance(condition, Negation):
+        return ("-", *_outline(condition.conditions[0]))
+    parts = (condition.attribute.equals, condition.value.equals)
+    return tuple("" if isinstance(part, Variable) else str(part) for part in parts)

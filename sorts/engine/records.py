@@ -1,8 +1,14 @@
-"""What a running agent is made of. Sets that change all the time are linked lists, so that a change costs O(1)."""
+"""What a running agent is made of. Sets that change all the time are linked lists, so that a change costs O(1).
+
+These records are hidden from Python's cycle collector, which would otherwise take most of the time. Whoever ends a
+record's life must therefore clear its links; `teardown` does so for what is left at the end.
+"""
 
 from typing import TYPE_CHECKING, Final, final
 
-from sorts.engine.symbols import key, same
+from mypy_extensions import mypyc_attr
+
+from sorts.engine.symbols import ATTRIBUTE, FIELDS, OPERATOR, VALUE, key, same
 
 if TYPE_CHECKING:
     from sorts.engine.network import Gate, Join, Production
@@ -26,6 +32,7 @@ _FEW: Final = 8
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Identifier:
     def __init__(self, letter: int, number: int, level: int) -> None:
         self.letter = letter
@@ -42,6 +49,7 @@ class Identifier:
         self.node = -1  # its number on the input or output link
         self.hook: Wme | None = None  # the fact that holds it there
         self.takes_commands = False
+        self.visit = 0
 
     def __str__(self) -> str:
         return f"{chr(self.letter)}{self.number}"
@@ -52,6 +60,11 @@ class Identifier:
             slot = Slot()
             self.slots[attribute_key] = slot
         return slot
+
+    def drop(self, attribute: object) -> None:
+        """Forgets a slot that has nothing in it. A state's goal holds on to the one for its operator."""
+        if attribute is not OPERATOR:
+            del self.slots[key(attribute)]
 
     def entries(self) -> "list[Wme]":
         """Every value of every attribute, whether present or only named by a preference."""
@@ -65,6 +78,7 @@ class Identifier:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Slot:
     """The values of one attribute of one object, newest first, and the partial matches that wait for them."""
 
@@ -124,6 +138,7 @@ class Slot:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Wme:
     """A working-memory element with the preferences about it. It is a fact only while `present`."""
 
@@ -148,11 +163,22 @@ class Wme:
         self.matched = False  # ever
         self.dependent: Goal | None = None  # the highest substate whose dependency set holds it
         self.linked = False
+        self.visit = 0
+        self.beaten = False  # by another candidate
         self.next_incoming: Wme | None = None
         self.previous_incoming: Wme | None = None
+        self.equals: Slot | None = None  # in the matcher's index: the facts with this attribute and value
+        self.next_equal: Wme | None = None
+        self.previous_equal: Wme | None = None
+
+    def at(self, field: int) -> object:
+        if field == VALUE:
+            return self.value
+        return self.attribute if field == ATTRIBUTE else self.id
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Preference:
     def __init__(
         self, match: "Match", kind: int, id: Identifier, attribute: object, value: object, referent: object
@@ -172,20 +198,23 @@ class Preference:
         self.next_of_goal: Preference | None = None
         self.previous_of_goal: Preference | None = None
         self.referent_link: Wme | None = None
-        self.clones: list[Preference] | None = None  # a result and its copies for higher states
+        self.clones: list[Preference] | None = None  # a result's copies for higher states
+        self.copies_o_support = False  # it is a clone of a result that has o-support
 
     def at_level(self, level: int) -> "Preference | None":
-        """This preference, or its copy that was made for a state at that level."""
+        """This preference, or its copy that was made for a higher state at that level."""
         if self.level == level:
             return self
         if self.clones is not None:
             for clone in self.clones:
-                if clone.level == level and clone.match.goal.alive:
-                    return clone
+                found = clone.at_level(level)
+                if found is not None:
+                    return found
         return None
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Token:
     """One step of a partial match."""
 
@@ -208,39 +237,46 @@ class Token:
 
     def at(self, place: int) -> object:
         token = self
-        while place > 1:
+        while place >= FIELDS:
             parent = token.parent
             assert parent is not None
             token = parent
-            place -= 2
-        return token.wme.attribute if place else token.wme.value
+            place -= FIELDS
+        return token.wme.at(place)
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Waiter:
     """A partial match that waits in a slot, or watches an object, for facts to join with."""
 
-    def __init__(self, token: Token, join: "Join", owner: Identifier, slot: Slot | None) -> None:
+    def __init__(self, token: Token, join: "Join", owner: Identifier, slot: Slot | None, place: int) -> None:
         self.token = token
         self.join = join
         self.owner = owner
         self.slot = slot
+        self.place = place  # of the slot's name, if a variable gave it; such a slot goes with its last use
         self.next: Waiter | None = None
         self.previous: Waiter | None = None
         self.next_of_token = token.waiters
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Tested:
-    """A fact that a match used, with its level and explanation at the time of firing."""
+    """A fact that a match at some level used, with its own level and explanation at the time of firing."""
 
     def __init__(self, wme: Wme, level: int, trace: Preference | None) -> None:
         self.wme = wme
-        self.level = level
+        self.level = wme.id.level
+        # Backtracing stops at the top state, and never goes down the stack.
+        if trace is not None and (self.level == 1 or trace.level > level):
+            trace = None if self.level == 1 else trace.at_level(level)
         self.trace = trace
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Match:
     """An instantiation of a rule. With no token, it is a justification or explains an impasse's `^item`."""
 
@@ -256,6 +292,7 @@ class Match:
         self.made: Preference | None = None  # the last action's first
         # The rest serves backtracing, in substates.
         self.tested: list[Tested] | None = None
+        self.negations: list[Token] | None = None
         self.selection: list[Preference] | None = None  # why the operator that it tested was chosen
         self.guards: list[Token] | None = None  # a justification holds while these do
         self.in_dependency_set = False
@@ -273,6 +310,8 @@ class Goal:
         self.below: Goal | None = None
         self.impasse = impasse
         self.alive = True
+        self.sparse = False  # facts about it that no rule names are yet to be given
+        self.numbers = (0, 0, 0, 0)  # of the last R, E, C and L that were named before it
         self.proposals = Slot()
         self.selected = Slot()
         self.operator: Wme | None = None

@@ -5,7 +5,7 @@ from typing import final
 from sorts.engine.matcher import Matcher
 from sorts.engine.records import FIRED, Goal, Identifier, Match, Preference, Tested, Token, Wme
 from sorts.engine.selection import preferences
-from sorts.engine.symbols import ACCEPTABLE, OPERATOR, PROHIBIT, key
+from sorts.engine.symbols import ACCEPTABLE, NUMERIC, OPERATOR, PROHIBIT, same
 
 
 def remember(match: Match) -> list[Tested]:
@@ -15,9 +15,13 @@ def remember(match: Match) -> list[Tested]:
     while token is not None:
         wme = token.wme
         if wme.id.level:
-            tested.append(Tested(wme, wme.id.level, wme.support))
-            if wme.attribute is OPERATOR:
+            tested.append(Tested(wme, match.level, wme.support))
+            if wme.attribute is OPERATOR and match.level > 1:
                 _remember_selection(match, wme)
+        elif token.gate is not None:
+            if match.negations is None:
+                match.negations = []
+            match.negations.append(token)
         token = token.parent
     match.tested = tested
     return tested
@@ -44,53 +48,69 @@ class Justifier:
 
     def justify(self, match: Match) -> Match | None:
         """A match in a higher state that makes the same results, from what they were derived from there."""
-        results = _results(match)
-        if not results:
-            return None
-        grounds, negations = self._backtrace(results, match.level)
+        self._visit += 1
+        results = _results(match, self._visit)
+        negations: list[Token] = []
+        grounds = self._backtrace(results, match.level, negations)
         if not grounds:
             return None
         goal = _lowest_goal(grounds, match.goal)
         justification = Match(match.production, None, goal, _applies(match, results, grounds, goal))
+        for index, ground in enumerate(grounds):
+            if ground.trace is not None and ground.trace.level > goal.level:
+                grounds[index] = Tested(ground.wme, goal.level, ground.trace)
         justification.tested = grounds
         for result in results:
             clone = Preference(
                 justification, result.kind, result.id, result.attribute, result.value, result.referent
             )
+            clone.copies_o_support = result.o_support or result.copies_o_support
             clone.next_made = justification.made
             justification.made = clone
-            family = result.clones or [result]
-            family.append(clone)
-            result.clones = clone.clones = family
+            if result.clones is None:
+                result.clones = [clone]
+            else:
+                result.clones.append(clone)
         justification.state = FIRED
-        self._matcher.guard(justification, [tested.wme for tested in grounds], negations)
+        self._matcher.guard(justification, grounds, negations)
         return justification
 
-    def _backtrace(self, results: list[Preference], level: int) -> tuple[list[Tested], list[Token]]:
-        """The facts of higher states that led to the results, and the negations that are about them."""
+    def _backtrace(self, results: list[Preference], level: int, negations: list[Token]) -> list[Tested]:
+        """The facts of higher states that led to the results. `negations` receives those that are about them."""
         self._visit += 1
-        grounds: dict[Wme, Tested] = {}
-        negations: list[Token] = []
-        matches = [result.match for result in results]
-        while matches:
-            match = matches.pop()
-            if match.visit == self._visit:
-                continue
-            match.visit = self._visit
-            if match.selection is not None:
-                matches.extend([preference.match for preference in match.selection])
-            if match.goal.winner is match and match.goal.selection is not None:
-                matches.extend([preference.match for preference in match.goal.selection])
+        visit = self._visit
+        grounds: list[Tested] = []
+        matches: list[Match] = []
+        _follow(results, matches, visit)
+        for match in matches:
+            _follow(match.selection, matches, visit)
+            if match.goal.winner is match:
+                _follow(match.goal.selection, matches, visit)
             for tested in remember(match) if match.tested is None else match.tested:
-                if tested.wme.id.level < level:
-                    grounds.setdefault(tested.wme, tested)
-                elif tested.trace is not None:
-                    trace = tested.trace.at_level(level)
-                    if trace is not None:
+                wme = tested.wme
+                if wme.id.level >= level:
+                    trace = None if tested.trace is None else tested.trace.at_level(level)
+                    if trace is not None and trace.match.visit != visit:
+                        trace.match.visit = visit
                         matches.append(trace.match)
-            negations.extend(_negations(match))
-        objects = {wme.id for wme in grounds} | {wme.value for wme in grounds}
-        return list(grounds.values()), [token for token in negations if _is_about(token, objects)]
+                elif wme.visit != visit:
+                    wme.visit = wme.id.visit = visit
+                    value = wme.value
+                    if isinstance(value, Identifier):
+                        value.visit = visit
+                    grounds.append(tested)
+        for match in matches:
+            if match.negations is not None:
+                negations.extend([token for token in match.negations if _is_about(token, visit)])
+        return grounds
+
+
+def _follow(preferences: list[Preference] | None, matches: list[Match], visit: int) -> None:
+    if preferences is not None:
+        for preference in preferences:
+            if preference.match.visit != visit:
+                preference.match.visit = visit
+                matches.append(preference.match)
 
 
 def has_results(match: Match) -> bool:
@@ -102,73 +122,85 @@ def has_results(match: Match) -> bool:
     return False
 
 
-def _results(match: Match) -> list[Preference]:
+def _results(match: Match, visit: int) -> list[Preference]:
     """Preferences about higher objects, and about every local object that these link to."""
+    level = match.level
+    results: list[Preference] = []
+    linked: list[Identifier] = []
+    preference = match.made
+    while preference is not None:
+        if preference.id.level < level and not (preference.kind == NUMERIC and _repeats(preference, results)):
+            results.append(preference)
+            _reach(preference.value, level, linked, visit)
+            _reach(preference.referent, level, linked, visit)
+        preference = preference.next_made
+    if linked:
+        _add_linked(match, linked, results, visit)
+    return results
+
+
+def _add_linked(match: Match, linked: list[Identifier], results: list[Preference], visit: int) -> None:
     level = match.level
     made: dict[Identifier, list[Preference]] = {}
     preference = match.made
     while preference is not None:
         made.setdefault(preference.id, []).append(preference)
         preference = preference.next_made
-    waiting = [preference for id, own in made.items() if id.level < level for preference in own]
-    waiting.reverse()
-    results: dict[tuple[Identifier, object, object, int, object], Preference] = {}
-    seen: set[Identifier] = set()
-    linked: list[object] = []
-    while waiting or linked:
-        if waiting:
-            result = waiting.pop().at_level(level)
-            if result is not None:
-                statement = (
-                    result.id,
-                    key(result.attribute),
-                    key(result.value),
-                    result.kind,
-                    key(result.referent),
-                )
-                results.setdefault(statement, result)
-                linked += [result.value, result.referent]
-            continue
-        id = linked.pop()
-        if not isinstance(id, Identifier) or id.level < level or id in seen:
-            continue
-        seen.add(id)
-        own: list[Preference] = []
+    for id in linked:
         for entry in id.entries():
             if not entry.given:
-                linked.append(entry.value)
+                _reach(entry.value, level, linked, visit)
+            kinds = 0
             preference = entry.preferences
             while preference is not None:
-                own.append(preference)
+                result = preference.at_level(level)
+                if result is not None and not kinds & result.kind:
+                    kinds |= result.kind
+                    results.append(result)
                 preference = preference.next
-        waiting += reversed(own + made.get(id, []))
-    return list(results.values())
+        for new in made.get(id) or []:
+            results.append(new)
+            _reach(new.value, level, linked, visit)
 
 
-def _negations(match: Match) -> list[Token]:
-    if match.guards is not None:
-        return [token for token in match.guards if token.gate is not None]
-    found = []
-    token = match.token
-    while token is not None:
-        if token.gate is not None:
-            found.append(token)
-        token = token.parent
-    return found
+def _reach(value: object, level: int, linked: list[Identifier], visit: int) -> None:
+    if isinstance(value, Identifier) and value.level >= level and value.visit != visit:
+        value.visit = visit
+        linked.append(value)
 
 
-def _is_about(negation: Token, objects: set[object]) -> bool:
+def _repeats(numeric: Preference, results: list[Preference]) -> bool:
+    """Equal results count once. It shows only in numeric preferences, which add up."""
+    for other in results:
+        if (
+            other.id is numeric.id
+            and same(other.value, numeric.value)
+            and same(other.referent, numeric.referent)
+        ):
+            return True
+    return False
+
+
+def _is_about(negation: Token, visit: int) -> bool:
     gate, parent = negation.gate, negation.parent
     assert gate is not None and parent is not None
-    return len(gate.owners) > 0 and all(parent.at(place) in objects for place in gate.owners)
+    for place in gate.owners:
+        owner = parent.at(place)
+        if not isinstance(owner, Identifier) or owner.visit != visit:
+            return False
+    return len(gate.owners) > 0
 
 
 def _lowest_goal(grounds: list[Tested], below: Goal) -> Goal:
     """The lowest state that is tested, or else the state that the lowest object belongs to."""
-    levels = [tested.wme.id.level for tested in grounds if tested.wme.id.goal is not None]
-    level = max(levels or [tested.wme.id.level for tested in grounds])
+    of_state = of_object = 0
+    for tested in grounds:
+        id = tested.wme.id
+        of_object = max(of_object, id.level)
+        if id.goal is not None:
+            of_state = max(of_state, id.level)
     goal = below
-    while goal.level > level and goal.above is not None:
+    while goal.level > (of_state or of_object) and goal.above is not None:
         goal = goal.above
     return goal
 

@@ -1,5 +1,7 @@
 """A program as commands for the real kernel. They are printed from what was checked, never copied from a file."""
 
+from sorts.engine.functions import FUNCTIONS
+from sorts.engine.grounding import KERNEL_FUNCTIONS
 from sorts.engine.printer import Printer, numbered
 from sorts.engine.syntax import Call, Rule, Settings, Term
 
@@ -30,16 +32,18 @@ def setting_commands(settings: Settings, seed: int) -> list[str]:
     return lines + [" ".join(map(_quoted, words)) for words in settings.kernel_commands]
 
 
-def rule_command(rule: Rule, writer: str) -> str:
-    return f"sp {_quoted(_KernelPrinter(writer).rule(rule))}"
+def rule_command(rule: Rule, writer: str, missing: str) -> str:
+    """`writer` and `missing` name the functions that we gave the kernel."""
+    return f"sp {_quoted(_KernelPrinter(writer, missing).rule(rule))}"
 
 
 class _KernelPrinter(Printer):
     """Sends what rules write to a function of ours, which keeps it apart from the kernel's messages."""
 
-    def __init__(self, writer: str) -> None:
+    def __init__(self, writer: str, missing: str) -> None:
         super().__init__(numbered())
         self._writer = writer
+        self._missing = missing
 
     def term(self, term: Term) -> str:
         if isinstance(term, Call) and term.name in ("write", "log", "trace"):
@@ -48,6 +52,8 @@ class _KernelPrinter(Printer):
             term = Call("exec", (self._writer, *arguments), term.position)
         elif isinstance(term, Call) and term.name in ("cmd", "wait"):
             term = Call("exec", (self._writer,), term.position)
+        elif isinstance(term, Call) and term.name not in FUNCTIONS and term.name not in KERNEL_FUNCTIONS:
+            term = Call("exec", (self._missing, term.name), term.position)
         return super().term(term)
 
 

@@ -27,7 +27,7 @@ def resolve(goal: Goal, candidates: list[Wme], reasons: list[Preference] | None)
     entry = goal.proposals.first
     while entry is not None:
         kinds |= entry.kinds
-        if entry.kinds & (ACCEPTABLE | REJECT | PROHIBIT) == ACCEPTABLE:
+        if _is_candidate(entry):
             candidates.append(entry)
         entry = entry.next
     if kinds & REQUIRE:
@@ -51,6 +51,10 @@ def resolve(goal: Goal, candidates: list[Wme], reasons: list[Preference] | None)
             _cite(reasons, candidates, WORST)
             candidates[:] = others
     return NO_IMPASSE if len(candidates) == 1 or _all_indifferent(goal, candidates) else TIE
+
+
+def _is_candidate(entry: Wme) -> bool:
+    return entry.kinds & (ACCEPTABLE | REJECT | PROHIBIT) == ACCEPTABLE
 
 
 def preferences(entry: Wme, kinds: int) -> list[Preference]:
@@ -87,16 +91,19 @@ def _cite(reasons: list[Preference] | None, entries: list[Wme], kinds: int) -> N
 
 def _keep_unbeaten(goal: Goal, candidates: list[Wme], reasons: list[Preference] | None) -> bool:
     """Drops the candidates that are worse than another, unless all are."""
-    running = set(candidates)
-    beaten = set()
     for entry in candidates:
-        for preference in preferences(entry, BETTER | WORSE):
-            other = goal.proposals.find(preference.referent)
-            if other is not None and other is not entry and other in running:
-                beaten.add(other if preference.kind == BETTER else entry)
-    if len(beaten) == len(candidates):
+        entry.beaten = False
+    for entry in candidates:
+        preference = entry.preferences if entry.kinds & (BETTER | WORSE) else None
+        while preference is not None:
+            other = goal.proposals.find(preference.referent) if preference.kind & (BETTER | WORSE) else None
+            if other is not None and other is not entry and _is_candidate(other):
+                (other if preference.kind == BETTER else entry).beaten = True
+            preference = preference.next
+    remaining = [wme for wme in candidates if not wme.beaten]
+    if not remaining:
         return False
-    candidates[:] = [wme for wme in candidates if wme not in beaten]
+    candidates[:] = remaining
     if reasons is not None:
         unbeaten = {key(wme.value) for wme in candidates}
         cited: dict[tuple[object, object], Preference] = {}

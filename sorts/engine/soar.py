@@ -12,6 +12,7 @@ from sorts.engine.interface import (
     Command,
     Value,
     command_order,
+    missing_function,
     parameter_order,
     plain_constant,
 )
@@ -64,6 +65,7 @@ class SoarEngine:
         self._output = output
         self._written: list[str] = []
         self._printed: list[str] = []
+        self._missing: list[str] = []
         self._name = f"sorts-{id(self)}"
         self._agent = _kernel().CreateAgent(self._name)
         self._agent.SetOutputLinkChangeTracking(True)
@@ -74,7 +76,10 @@ class SoarEngine:
         self._commands: dict[int, int] = {}  # the node of each command on the link, by its time tag
         # An exception in a callback ends the process, so these only take notes.
         self._on_print = self._agent.RegisterForPrintEvent(sml.smlEVENT_PRINT, _note_print, self._printed)
-        self._on_write = _kernel().AddRhsFunction(self._name, _note_write, self._written)
+        self._functions = [
+            _kernel().AddRhsFunction(self._name, _note_write, self._written),
+            _kernel().AddRhsFunction(f"{self._name}-missing", _note_write, self._missing),
+        ]
         try:
             self._load(program, seed)
         except UserError:
@@ -92,7 +97,7 @@ class SoarEngine:
         errors = []
         for rule in program.rules.values():
             self._printed.clear()
-            answer = self.ask(rule_command(rule, self._name))
+            answer = self.ask(rule_command(rule, self._name, f"{self._name}-missing"))
             if not self._agent.GetLastCommandLineResult():
                 reason = " ".join("".join([*self._printed, answer]).split())
                 errors.append(Diagnostic(rule.position, f"Soar refused it: {reason}", rule.name))
@@ -113,7 +118,8 @@ class SoarEngine:
             self.halted = True
             self._objects.clear()
             self._agent.UnregisterForPrintEvent(self._on_print)
-            _kernel().RemoveRhsFunction(self._on_write)
+            for function in self._functions:
+                _kernel().RemoveRhsFunction(function)
             _kernel().DestroyAgent(self._agent)
             self._agent = None
 
@@ -178,7 +184,7 @@ class SoarEngine:
     def _advance(self, decisions: int) -> bool:
         """True if the rules interrupted the run."""
         self._agent.RunSelf(decisions)
-        interrupted = bool(self._printed or self._written) and self._take_notes()
+        interrupted = bool(self._printed or self._written or self._missing) and self._take_notes()
         if self._listener is not None:
             self._listener("decision", self._decision())
         self._unchecked += decisions
@@ -206,6 +212,8 @@ class SoarEngine:
             for written in self._written:
                 self._output(written)
         self._written.clear()
+        self.faults += sorted({missing_function(name) for name in self._missing} - set(self.faults))
+        self._missing.clear()
         printed = "".join(self._printed)
         self._printed.clear()
         if "Goal stack depth exceeded" in printed:

@@ -3,6 +3,7 @@
 from typing import Final, final
 
 from sorts.engine.memory import Memory
+from sorts.engine.network import Network
 from sorts.engine.planning import STATES
 from sorts.engine.records import (
     CONFLICT,
@@ -20,6 +21,8 @@ from sorts.engine.records import (
 from sorts.engine.symbols import ACCEPTABLE, NUMERIC, OPERATOR, PROPOSED, key, symbol
 
 _STATE: Final = symbol("state")
+_NIL: Final = symbol("nil")
+_TRUE: Final = symbol("t")
 _NONE: Final = symbol("none")
 _MULTIPLE: Final = symbol("multiple")
 _NO_CHANGE: Final = symbol("no-change")
@@ -28,47 +31,88 @@ _NAMES: Final = {
     CONFLICT: symbol("conflict"),
     CONSTRAINT_FAILURE: symbol("constraint-failure"),
 }
+# What the architecture says about a state. The top state has the first five.
+_ATTRIBUTES: Final = (
+    *("type", "superstate", "reward-link", "epmem", "smem"),
+    *("attribute", "impasse", "choices", "quiescence"),
+)
+_R: Final = 82
+_E: Final = 69
+_C: Final = 67
+_L: Final = 76
+_S: Final = 83
 
 
 @final
 class Stack:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, network: Network) -> None:
         self.memory = memory
         self.top = memory.top
         self.bottom = memory.top
-        self._furnish(self.top, symbol("nil"))
+        # A substate gets the facts that no rule names only if something looks for them.
+        everything = memory.reporter is not None or network.lists_objects
+        named = {"superstate", *network.attributes}
+        self._early = [name for name in _ATTRIBUTES if everything or name in named]
+        self._late = [name for name in _ATTRIBUTES if name not in self._early]
+        memory.matcher.complete = self.complete
+
+    def start(self) -> None:
+        self._furnish(self.top, list(_ATTRIBUTES[:5]))
 
     def push(self, impasse: int) -> Goal:
         above = self.bottom
-        goal = Goal(self.memory.identifier(ord("S"), above.level + 1), above, impasse)
+        goal = Goal(self.memory.identifier(_S, above.level + 1), above, impasse)
         above.below = self.bottom = goal
-        self._furnish(goal, above.id)
-        give = self.memory.give
-        give(goal.id, "attribute", _STATE if impasse == STATE_NO_CHANGE else OPERATOR)
-        give(goal.id, "impasse", _NAMES.get(impasse, _NO_CHANGE))
-        give(goal.id, "choices", _MULTIPLE if impasse == TIE or impasse == CONFLICT else _NONE)
-        give(goal.id, "quiescence", symbol("t"))
+        goal.sparse = len(self._late) > 0
+        self._furnish(goal, self._early)
         return goal
 
-    def _furnish(self, goal: Goal, superstate: object) -> None:
+    def complete(self, goal: Goal) -> None:
+        if goal.sparse and goal.alive:
+            goal.sparse = False
+            self._describe(goal, self._late)
+
+    def _furnish(self, goal: Goal, attributes: list[str]) -> None:
         memory, state = self.memory, goal.id
         state.goal = goal.proposals.goal = goal
         state.slots[PROPOSED] = goal.proposals
         state.slots[OPERATOR] = goal.selected
-        memory.give(state, "type", _STATE)
-        memory.give(state, "superstate", superstate)
-        self.attach(state, "reward-link", "R")
-        episodic = self.attach(state, "epmem", "E")
-        self.attach(episodic, "command", "C")
-        self.attach(episodic, "result", "R")
-        memory.give(episodic, "present-id", 1)
-        semantic = self.attach(state, "smem", "L")
-        self.attach(semantic, "command", "C")
-        self.attach(semantic, "result", "R")
+        counters = memory.counters
+        goal.numbers = r, e, c, last = counters[_R], counters[_E], counters[_C], counters[_L]
+        counters[_R], counters[_E], counters[_C], counters[_L] = r + 3, e + 1, c + 2, last + 1
+        self._describe(goal, attributes)
         memory.mention(memory.matcher.root, STATES, state)
 
-    def attach(self, owner: Identifier, attribute: str, letter: str) -> Identifier:
-        id = self.memory.identifier(ord(letter), owner.level)
+    def _describe(self, goal: Goal, attributes: list[str]) -> None:
+        memory, state, impasse = self.memory, goal.id, goal.impasse
+        r, e, c, last = goal.numbers
+        for name in attributes:
+            if name == "type":
+                memory.give(state, name, _STATE)
+            elif name == "superstate":
+                memory.give(state, name, _NIL if goal.above is None else goal.above.id)
+            elif name == "reward-link":
+                self._part(state, name, _R, r + 1)
+            elif name == "epmem":
+                memory.give(self._buffers(self._part(state, name, _E, e + 1), c + 1, r + 2), "present-id", 1)
+            elif name == "smem":
+                self._buffers(self._part(state, name, _L, last + 1), c + 2, r + 3)
+            elif name == "attribute":
+                memory.give(state, name, _STATE if impasse == STATE_NO_CHANGE else OPERATOR)
+            elif name == "impasse":
+                memory.give(state, name, _NAMES.get(impasse, _NO_CHANGE))
+            elif name == "choices":
+                memory.give(state, name, _MULTIPLE if impasse in (TIE, CONFLICT) else _NONE)
+            else:
+                memory.give(state, name, _TRUE)
+
+    def _buffers(self, owner: Identifier, command: int, result: int) -> Identifier:
+        self._part(owner, "command", _C, command)
+        self._part(owner, "result", _R, result)
+        return owner
+
+    def _part(self, owner: Identifier, attribute: str, letter: int, number: int) -> Identifier:
+        id = Identifier(letter, number, owner.level)
         self.memory.give(owner, attribute, id)
         return id
 
@@ -83,7 +127,10 @@ class Stack:
             goal.alive = False
             if memory.reporter is not None:
                 memory.reporter.state_removed(goal, cause)
-            memory.matcher.orphans.extend([match for match in goal.retractions if match.state == RETRACTING])
+            for match in goal.retractions:
+                if match.state == RETRACTING:
+                    memory.matcher.orphans.append(match)
+            goal.above = None
             goal.retractions.clear()
             goal.retraction_count = 0
             goal.selection = goal.winner = None
@@ -144,7 +191,7 @@ class Stack:
             # Backtracing passes through an item to the proposal, as if a rule had copied it.
             copy = Match(None, None, goal, False)
             copy.tested = [
-                Tested(candidate, candidate.id.level, candidate.support),
+                Tested(candidate, goal.level, candidate.support),
                 Tested(superstate, goal.level, None),
             ]
             item.support = Preference(copy, ACCEPTABLE, state, attribute, candidate.value, None)

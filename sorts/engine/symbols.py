@@ -7,6 +7,12 @@ OPERATOR: Final = sys.intern("operator")
 # The slot that holds `^operator <o> +`. No rule file can spell it.
 PROPOSED: Final = sys.intern("operator\0+")
 
+# The fields of a fact.
+VALUE: Final = 0
+ATTRIBUTE: Final = 1
+ID: Final = 2
+FIELDS: Final = 3
+
 # Preferences, as bits.
 ACCEPTABLE: Final = 1
 REQUIRE: Final = 2
@@ -45,12 +51,12 @@ def same(a: object, b: object) -> bool:
         return True
     if isinstance(a, int):
         return isinstance(b, int) and a == b
-    return isinstance(a, float) and isinstance(b, float) and a == b
+    return type(a) is float and type(b) is float and a == b
 
 
 def key(value: object) -> object:
     """The symbol as a dictionary key."""
-    return (value,) if isinstance(value, float) else value
+    return (value,) if type(value) is float else value
 
 
 def text(value: object) -> str:

@@ -10,6 +10,7 @@ PREAMBLE = """soar max-elaborations 12
 soar max-goal-depth 5
 decide indifferent-selection --epsilon-greedy
 decide indifferent-selection --epsilon 0
+multi-attributes p 4
 """
 
 
@@ -77,7 +78,17 @@ class Rule:
                 self.tested.append((owner, attribute, value))
             elif roll < 0.74:
                 self.conditions.append(f"({owner} ^<< a b >> {self.test()})")
-            elif roll < 0.84:
+            elif roll < 0.77 and self.values:
+                part = self.variable("k")
+                keyed = f"({owner} ^{self.pick(LINKS)} {part}) ({part} ^{attribute} {self.pick(self.values)})"
+                self.conditions.append(keyed if self.often(0.6) else f"-{{{keyed}}}")
+            elif roll < 0.79:
+                name = self.variable("n")
+                self.conditions.append(f"({owner} ^{{{name} << a b c >>}} {self.pick(VALUES)})")
+                self.conditions.append(
+                    f"{self.pick(['', '-'])}({self.pick(self.objects)} ^{name} {self.test()})"
+                )
+            elif roll < 0.86:
                 part = self.variable("i")
                 self.conditions.append(f"({self.states[-1]} ^io.input-link{self.pick(['', '.p'])} {part})")
                 self.conditions.append(f"({part} ^{attribute} {self.test()})")

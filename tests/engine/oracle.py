@@ -14,7 +14,7 @@ from sorts.engine.soar import SoarEngine
 SYMBOL = r"(\|(?:[^|\\]|\\.)*\||[^\s)]+)"
 FACT = re.compile(rf"\((\d+): (\w+) \^{SYMBOL} {SYMBOL}( \+)?", re.DOTALL)
 IDENTIFIER = re.compile(r"[A-Z]\d+")
-MOST_FACTS = 1500
+MOST_EVENTS = 1500
 
 
 class Kernel(SoarEngine):
@@ -32,7 +32,7 @@ class Kernel(SoarEngine):
 
     def picture(self):
         stack = self._decision()["stack"]
-        printed = self.ask("print --internal (* ^* *)") + self.ask("print --internal (* ^* * +)")
+        printed = "".join(self.ask(f"print --internal --exact (* ^* *{plus})") for plus in ("", " +"))
         facts = [(id, _read(a), _read(v), bool(plus)) for _, id, a, v, plus in set(FACT.findall(printed))]
         return picture([state["id"] for state in stack], facts)
 
@@ -56,7 +56,9 @@ def native_picture(engine):
     triples = [
         (
             f["id"],
-            tagged(f["attribute"], f["attribute"] in names),
+            tagged(
+                f["attribute"], bool(IDENTIFIER.fullmatch(str(f["attribute"]))) and f["attribute"] in names
+            ),
             tagged(f["value"], f["link"]),
             f["acceptable"],
         )
@@ -82,7 +84,13 @@ def picture(states, facts):
     facts = [fact for id in paths for fact in under[id]]
 
     def named(symbol, names):
-        return names.get(symbol[1], "?") if symbol[0] == "id" else symbol
+        return (
+            names.get(symbol[1], "?")
+            if symbol[0] == "id"
+            else f"|{symbol[1]}|"
+            if symbol[0] == "text"
+            else symbol[1]
+        )
 
     colours = paths
     for _ in range(3):
@@ -98,6 +106,10 @@ def picture(states, facts):
     return readable, Counter(colours.values())
 
 
+class Explosion(Exception):
+    """An agent that multiplies its facts says little, and takes minutes to compare."""
+
+
 class Watcher:
     """Notes what a run has reached, and when it leaves a choice to chance."""
 
@@ -105,9 +117,14 @@ class Watcher:
         self.reached = set()
         self.chance = False
         self._states = ["S1"]
+        self._events = 0
 
     def __call__(self, kind, event):
+        self._events += 1
+        if self._events > MOST_EVENTS:
+            raise Explosion
         if kind == "decision":
+            self._events = 0
             self._states = [state["id"] for state in event["stack"]]
             self.reached.add(event["impasse"] or "operator")
             if event["impasse"] is None and len(event["candidates"]) > 1:
@@ -136,10 +153,13 @@ def compare(path, decisions, seed=0, with_input=False):
         for number in range(decisions):
             if with_input:
                 _change_input(engines, world, groups)
-            ours = native.decide()
+            try:
+                ours = native.decide()
+            except Explosion:
+                return None, number, watcher.reached
             facts, shape = native_picture(native)
             endless_tie = native.stopped and "no-change" not in native.goal_stack()[-1]["impasse"]
-            if watcher.chance or endless_tie or facts.total() > MOST_FACTS:
+            if watcher.chance or endless_tie or facts.total() > MOST_EVENTS:
                 return None, number, watcher.reached
             theirs = kernel.decide()
             their_facts, their_shape = kernel.picture()
