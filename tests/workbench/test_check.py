@@ -12,6 +12,7 @@ from sorts.files import RULES
 from sorts.lab.single import prepare
 from sorts.middleware.schema.percepts import PERCEPTS
 from sorts.workbench.check import check
+from tests.engine.generator import generate
 
 ORIGINALS = Path(__file__).parents[1] / "original" / "agents"
 
@@ -173,6 +174,19 @@ def test_any_percept_passes_and_any_slip_in_it_fails(tmp_path_factory, pair, pla
     rule = "sp {{a (state <s> ^io.input-link <in>) (<in> {}^{}.{}) --> (halt)}}"
     assert findings(folder, rule.format("-" * negated, percept, name)) == []
     assert [f[:2] for f in findings(folder, rule.format("-" * negated, percept, slip))] == [("error", slip)]
+
+
+def test_rules_too_intricate_to_follow_still_have_their_percepts_checked(tmp_path):
+    copy = "sp {{r{0} (state <s> ^<a>.<b> <y> ^k{0}) --> (<s> ^k{0} <n>) (<n> ^<b> <y>)}}"
+    text = "\n".join([*map(copy.format, range(80)), "sp {slip (state <s> ^io.input-lnik) --> (halt)}"])
+    limit, slip = findings(tmp_path, text)
+    assert "too much" in limit[2]
+    assert slip[:2] == ("error", "input-lnik")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_generated_programs_have_no_errors(tmp_path, seed):
+    assert [found for found in findings(tmp_path, generate(seed), schema=False) if found[0] == "error"] == []
 
 
 def test_one_pass_finds_faults_behind_faults_and_no_echoes(tmp_path):

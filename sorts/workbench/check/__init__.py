@@ -17,10 +17,12 @@ from sorts.middleware.tunables import Tunable, find_tunables
 from sorts.workbench.check.commands import CommandChecker
 from sorts.workbench.check.conditions import ConditionChecker
 from sorts.workbench.check.findings import MAX_FINDINGS, Findings
-from sorts.workbench.check.flow import SENDER, Flow
+from sorts.workbench.check.flow import SENDER, Flow, TooIntricate
 from sorts.workbench.check.original import DIALECTS, original_memory
 from sorts.workbench.check.shapes import ANYTHING, Memory, Name, game_memory, without_schema
 from sorts.workbench.maps import bundled_types
+
+_TOO_INTRICATE = "there is too much here to follow, so only paths that start at ^io were checked."
 
 
 @dataclass(frozen=True)
@@ -95,10 +97,16 @@ def _tunables(program: Program) -> tuple[dict[str, Tunable], list[Diagnostic]]:
 def _inspect(program: Program, memory: Callable[[], Memory]) -> list[Diagnostic]:
     """Passes over the rules until mending the typos found so far uncovers no more."""
     rules, findings, library = list(program.rules.values()), Findings(), _library_files(program)
-    unread, mended = _unread_writes(program), -1
+    unread, mended, following = _unread_writes(program), -1, True
     while mended < len(findings.repairs) and not findings.full:
         mended = len(findings.repairs)
-        flow = Flow(rules, memory(), dict(findings.repairs))
+        try:
+            flow = Flow(rules, memory(), dict(findings.repairs), following)
+        except TooIntricate as limit:
+            culprit, following = limit.args[0], False
+            findings.rule = culprit.name
+            findings.add("warning", culprit.position, _TOO_INTRICATE)
+            flow = Flow(rules, memory(), dict(findings.repairs), following)
         flow.strays |= unread
         tested = {
             n for rule in rules for c in flattened(rule.conditions) for n in flow.tested_names(c.attribute)

@@ -14,6 +14,7 @@ class CommandChecker:
 
     def __init__(self, flow: Flow, findings: Findings, tested: set[Name], sends: bool) -> None:
         self._memory = flow.memory
+        self._strays = flow.strays
         self._findings = findings
         self._tested = tested
         self._sends = sends
@@ -90,6 +91,7 @@ class CommandChecker:
         bindings: Bindings,
     ) -> None:
         self._values(command, written, bindings)
+        elsewhere = elsewhere | self._strays
         names = [parameter.name for parameter in command.parameters]
         given = {action.attribute for action in written}
         needed = [parameter.name for parameter in command.parameters if parameter.required]

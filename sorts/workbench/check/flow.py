@@ -27,6 +27,7 @@ from sorts.workbench.check.shapes import ANYTHING, Item, Memory, Name, Shape
 
 # The rule of lib/send.soar that copies an operator's attributes onto its command.
 SENDER: Final = "send*apply*parameters"
+MAX_EFFORT: Final = 1_000_000  # slots read or written; a bundled agent takes under a hundredth of it
 
 Conditions = tuple[Condition | Negation, ...]
 Bindings = dict[Variable, set[Item]]
@@ -36,19 +37,39 @@ _NOTHING: Final[frozenset[Item]] = frozenset()
 _SAME_SLOT: Final = {"item": "operator", "non-numeric": "operator"}
 
 
+class TooIntricate(Exception):
+    """Following what the rules write was over the limit when it came to the rule that is the argument."""
+
+
 class Flow:
     """Fills `memory` with all that the rules may write.
 
     `repairs` gives the right spelling of mistyped attributes, so that what follows one is checked too.
+    Without `following`, memory stays as it is, and all that rules write counts as stray.
     """
 
-    def __init__(self, rules: list[Rule], memory: Memory, repairs: Mapping[Position, str]) -> None:
+    def __init__(
+        self, rules: list[Rule], memory: Memory, repairs: Mapping[Position, str], following: bool
+    ) -> None:
         self.memory = memory
         self.strays: set[Name] = set()  # written to objects of which nothing is known
         self.written = {action.attribute for rule in rules for action in writes(rule)}  # on any object
         self._repairs = repairs
         self._own: dict[Name, Shape] = {}
         self._changed: set[Name] = set()
+        self._effort = 0
+        self._following = following
+        if following:
+            self._settle(rules)
+        self.bindings = [self.fire(rule) for rule in rules]
+        for rule, bindings in zip(rules, self.bindings, strict=True):
+            for action in writes(rule):
+                owners = bindings[action.id]
+                if not following or ANYTHING in owners or (not owners and isinstance(action.attribute, str)):
+                    self.strays |= self.written_names(action, bindings)
+
+    def _settle(self, rules: list[Rule]) -> None:
+        """Fires each rule again whenever something that it reads has grown."""
         readers: dict[Name, list[int]] = defaultdict(list)
         for number, rule in enumerate(rules):
             for name in self._read_by(rule):
@@ -57,16 +78,12 @@ class Flow:
         while waiting:
             for number in waiting:
                 self.fire(rules[number])
+                if self._effort > MAX_EFFORT:
+                    raise TooIntricate(rules[number])
             names = readers.keys() if ANYTHING in self._changed else self._changed
             wild = readers.get(ANYTHING, []) if self._changed else []
             waiting = sorted({number for name in names for number in readers.get(name, ())}.union(wild))
             self._changed = set()
-        self.bindings = [self.fire(rule) for rule in rules]
-        for rule, bindings in zip(rules, self.bindings, strict=True):
-            for action in writes(rule):
-                owners = bindings[action.id]
-                if ANYTHING in owners or (not owners and isinstance(action.attribute, str)):
-                    self.strays |= self.written_names(action, bindings)
 
     def _read_by(self, rule: Rule) -> set[Name]:
         """The attributes whose values its variables take."""
@@ -102,6 +119,8 @@ class Flow:
                     own[attribute].update(attributes_of(bindings[owner]) if ANYTHING in names else names)
                 if isinstance(value, Variable) and value in own:
                     own[value].update(values_of(bindings[owner], names))
+                    shapes = (shape for shape in bindings[owner] if isinstance(shape, Shape))
+                    self._effort += sum(len(shape.slots if ANYTHING in names else names) for shape in shapes)
         return bindings
 
     def tested_names(self, field: Field) -> list[Name]:
@@ -159,7 +178,8 @@ class Flow:
         return self._own[name]
 
     def _write(self, owner: Shape, name: Name, values: set[Item]) -> None:
-        if name in owner.slots and values <= owner.slots[name]:
+        self._effort += 1 + len(values) // 32
+        if not self._following or (name in owner.slots and values <= owner.slots[name]):
             return
         owner.slots.setdefault(name, set()).update(values)
         self._changed.add(_SAME_SLOT.get(name, name) if isinstance(name, str) else name)
