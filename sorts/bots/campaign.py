@@ -76,6 +76,9 @@ class Campaign:
         elif view.tick >= self._alert:
             self._army.march(soldiers, self.camp, camp=True)
 
+    def at_peace(self, view: View) -> bool:
+        return not self.attacking and view.tick >= max(self._alert, (self._repulsed or 0) + 2 * _REST)
+
     def _estimate(self, view: View) -> float:
         """The enemy's strength. The first attack is a gamble on what has been seen; later ones are not."""
         known = strength(self._types, self._knowledge.soldiers)

@@ -60,7 +60,9 @@ class Commander:
         self._harvest.work(view, actions)
         self._militia.fight(view, actions)
         self._walkers.step(view, actions)
-        self._army.fight(view, actions)
+        # At peace there are only recruits strolling to the camp, so half the ticks will do.
+        if view.tick % 2 or self._contact or not self._campaign.at_peace(view):
+            self._army.fight(view, actions)
         return actions
 
     def _plan(self, view: View, actions: Table) -> None:
