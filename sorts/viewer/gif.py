@@ -25,13 +25,19 @@ _TICKS_PER_SECOND: Final = 8
 
 
 def gif(replay: Replay, first: int = 0, last: int | None = None) -> bytes:
+    replay.keyframe_before(first)  # refuses a tick that is not there
     last = replay.last_tick if last is None else min(last, replay.last_tick)
     stride, painter = max(ceil((last - first) / MAX_FRAMES), 1), _Painter(replay)
-    pictures = [
-        painter.paint(frame)
-        for frame in islice(replay.frames(first), last - first + 1)
-        if (frame.tick - first) % stride == 0 or frame.tick == last
-    ]
+    pictures = []
+    shots: list[tuple[int, int]] = []  # since the last picture, or most would fall between two
+    for frame in islice(replay.frames(first), last - first + 1):
+        shooting = frame.column("objects", "shooting") > 0
+        shots += zip(
+            *(frame.column("objects", name)[shooting].tolist() for name in ("id", "target")), strict=True
+        )
+        if (frame.tick - first) % stride == 0 or frame.tick == last:
+            pictures.append(painter.paint(frame, shots))
+            shots = []
     output = BytesIO()
     durations = [_MILLISECONDS] * (len(pictures) - 1) + [_LAST_MILLISECONDS]
     pictures[0].save(output, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
@@ -62,19 +68,22 @@ class _Painter:
         shades = [
             _mix(ink, COLOURS["ground"], share) for ink in sorted(inks) for share in (1, 0.75, 0.5, 0.3, 0.14)
         ]
+        shades += [_mix(ink, COLOURS["cliff"], 0.14) for ink in sorted(inks)]
         shades += [_mix(COLOURS[name], COLOURS["void"], 0.5) for name in ("ground", "cliff")]
         self._palette = Image.new("P", (1, 1))
         self._palette.putpalette([channel for shade in shades for channel in shade])
 
-    def paint(self, frame: Frame) -> Image.Image:
+    def paint(self, frame: Frame, shots: list[tuple[int, int]]) -> Image.Image:
         picture = Image.new("RGB", (self._size[0], self._size[1] + _BAR * _FINE), COLOURS["void"])
         picture.paste(self._land(frame))
         draw, objects = ImageDraw.Draw(picture, "RGBA"), frame.rows("objects")
         places = {thing["id"]: self._place(thing["x"] / SCALE, thing["y"] / SCALE) for thing in objects}
         self._outline_groups(draw, frame, objects)
-        for thing in objects:
-            if thing["shooting"] and thing["target"] in places:
-                draw.line([places[thing["id"]], places[thing["target"]]], COLOURS["shot"], _FINE)
+        for shooter, target in shots:
+            if shooter in places and target in places:
+                draw.line(
+                    [places[shooter], places[target]], _mix(COLOURS["shot"], COLOURS["ground"], 0.75), _FINE
+                )
         for thing in objects:
             self._body(draw, thing, *places[thing["id"]])
         if frame.vision is not None:

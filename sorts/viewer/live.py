@@ -33,7 +33,7 @@ class LiveGame:
     def __init__(self, start: Callable[[Path], Contest], path: Path) -> None:
         self._start, self._path = start, path
         self.run = 0  # counts the restarts
-        self.problem = ""  # why the last restart failed
+        self.problem = ""  # for the page to show
         self.pins: Vision | None = None
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._begin(start(path))
@@ -54,8 +54,12 @@ class LiveGame:
             self.restart()
             return
         world, deadline = self.contest.world, monotonic() + _SLICE
-        while world.tick <= until and not world.over and monotonic() < deadline:
-            self.contest.step()
+        try:
+            while world.tick <= until and not (world.over or self._broken) and monotonic() < deadline:
+                self.contest.step()
+        except UserError as error:
+            self._broken = True
+            self._report("The game has stopped. Save the file to start again.", error)
         self.replay.refresh()
 
     def restart(self) -> None:
@@ -64,15 +68,18 @@ class LiveGame:
         try:
             contest = self._start(self._path)
         except UserError as error:
-            self.problem = str(error)
-            print(error, file=sys.stderr)
+            self._report("The game goes on with its old rules.", error)
             if isinstance(error, RuleError):
                 self._watch(Path(name) for name in error.sources if Path(name) not in self._stamps)
             return
         self.close()
-        self.run += 1
-        self.problem = ""
-        self._begin(contest)
+        try:
+            self._begin(contest)
+        except UserError as error:
+            self._report("The game could not start. Save the file to try again.", error)
+        else:
+            self.run += 1
+            self.problem = ""
 
     def pin(self, pins: Vision | None) -> None:
         """Fix the parts of vision that `pins.pinned` names, as `--set` does, and free those pinned before."""
@@ -99,6 +106,7 @@ class LiveGame:
 
     def _begin(self, contest: Contest) -> None:
         self.contest, pins, self.pins = contest, self.pins, None
+        self._broken = True
         self._stamps.clear()
         for entrant in contest.entrants:
             names = program_of(entrant).sources or [entrant.name] * entrant.name.lower().endswith(".py")
@@ -108,6 +116,11 @@ class LiveGame:
         if not contest.world.over:
             contest.step()
         self.replay = Replay(self._path)
+        self._broken = False
+
+    def _report(self, consequence: str, error: UserError) -> None:
+        self.problem = f"{consequence}\n\n{error}"
+        print(error, file=sys.stderr)
 
     def _watch(self, paths: Iterable[Path]) -> None:
         self._stamps |= {path: _stamp(path) for path in paths}

@@ -53,6 +53,8 @@ def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
         return next((p for p in made if p.mark in marks and p.referent is None), None)
 
     me, winner = title(operator.id), decided.winner
+    if decided.impasse == "operator no-change":  # the selection stands, and has just been given a subgoal
+        winner = next((state.operator for state in decided.stack if state.id == decided.state), None)
     if winner == operator.id:
         return Fate(True, f"{me} was selected in {decided.state}.")
     lost = f"{me} lost to {title(winner)}" if winner is not None else f"{me} was not selected"

@@ -158,6 +158,8 @@ class _Memory:
             return f"No operator is selected in {who}.", []
         wanted = "attributes" if attribute is None else f"^{spell(attribute)}{' +' * condition.acceptable}"
         hint = suggestion(str(attribute), sorted(others - {str(attribute)}))
+        if condition.state and _value(condition.id, partial[0]) is None:
+            return f"No state has {wanted}. The goal stack was: {who}.{hint}", []
         return f"{who or 'It'} {'have' if names[1:] else 'has'} no {wanted}.{hint}", []
 
     def _inner(self, bindings: Bindings, negation: Negation) -> list[Bindings]:

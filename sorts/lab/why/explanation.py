@@ -1,5 +1,6 @@
 """One rule on one tick of a replay."""
 
+import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import islice
@@ -212,7 +213,11 @@ class _Inquiry:
         else:
             oversight = find_oversight(self._rule, matching, self._replay.header, self._replay.frame(tick))
             explanation.verdict = oversight.verdict if oversight else "no-match"
-            sections["At the marked condition"] = matching.diagnosis() + self._removed(matching)
+            sections["At the marked condition"] = [
+                *matching.diagnosis(),
+                *self._removed(matching),
+                *self._makers(matching),
+            ]
             sections["Attention"] = oversight.lines if oversight else []
         sections["Its earlier commands"] = [self._story(c) for c in commands if c.tick < tick][:2]
 
@@ -234,6 +239,18 @@ class _Inquiry:
                 ):
                     return [f"{triple(self._record(fact, when))} was removed on tick {when}: {cause}."]
         return []
+
+    def _makers(self, matching: Matching) -> list[str]:
+        """The rules to ask about next, if the attribute that is missing is the author's own."""
+        failed = matching.failed
+        attribute = failed.attribute.equals if isinstance(failed, Condition) else None
+        if matching.nearest or not isinstance(attribute, str) or attribute in ("name", "operator"):
+            return []
+        written = re.compile(rf"[\^.]{re.escape(attribute)}[\s.]")
+        names = [
+            rule.name for rule in self._replay.header.rules if written.search(rule.text.partition("-->")[2])
+        ]
+        return [f"Rules that make ^{attribute}: {', '.join(names[:_SHOWN])}."] if names else []
 
     def _story(self, command: Command) -> str:
         given, answer, when = command.given, command.answer, command.answered

@@ -128,7 +128,7 @@ async function keepUp() {
       game.problem = answer.problem;
       changed();
     }
-    if (game.last >= until || !game.growing) await new Promise((wake) => setTimeout(wake, ui.playing ? 30 : 120));
+    if (game.last >= until || !game.growing || game.problem) await new Promise((wake) => setTimeout(wake, ui.playing ? 30 : 120));
   }
 }
 
@@ -147,7 +147,7 @@ function showHeader() {
   const outcome = !game.ending ? "The replay was cut short here" : winner ? `${winner} won` : new Set(teams).size > 1 ? "A draw" : "Time is up";
   fill($("outcome"), ended && outcome);
   const faults = ended ? game.ending?.faults.join("\n") : "";
-  const problem = ui.problem || (game.problem && `The game goes on with its old rules.\n\n${game.problem}`) || faults;
+  const problem = ui.problem || game.problem || faults;
   $("problem").hidden = !problem;
   fill($("problem"), problem);
 }

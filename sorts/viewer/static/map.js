@@ -95,7 +95,7 @@ const land = {
       const [x, y] = [(n % across) * tile, Math.floor(n / across) * tile];
       if (known(n)) this.cliffs.rect(x, y, tile, tile);
       if (known(n) && !known(n - across)) this.rims.rect(x, y, tile, tile / 8);
-      veil.data.set([8, 10, 16, (ui.perceived ? [240, 130, 0] : [150, 95, 0])[sight[n]]], 4 * n);
+      veil.data.set([8, 10, 16, (ui.perceived ? [235, 105, 0] : [130, 80, 0])[sight[n]]], 4 * n);
     }
     Object.assign(this.fog, { width: across, height: down });
     this.fog.getContext("2d").putImageData(veil, 0, 0);
@@ -132,7 +132,7 @@ function drawMap() {
   const outlines = ui.overlays.groups ? drawGroups(pen, pixel, things, groups) : [];
   for (const thing of things) {
     const overlooked = ui.perceived && ui.vision && !groups.get(thing.group)?.attended;
-    pen.globalAlpha = overlooked ? 0.25 : thing.ghost ? 0.5 : 1;
+    pen.globalAlpha = overlooked ? 0.35 : thing.ghost ? 0.6 : 1;
     drawBody(pen, pixel, thing);
   }
   pen.globalAlpha = 1;

@@ -73,7 +73,7 @@ function rivals({ operators, winner, impasse }) {
 function operatorCard({ id, name, preferences }, chosen, names) {
   const barred = preferences.some(({ mark }) => mark === "-" || mark === "~");
   const lines = new Map();
-  for (const { mark, referent, rule } of preferences.toSorted((a, b) => (b.mark === "+") - (a.mark === "+"))) {
+  for (const { mark, referent, rule } of preferences.toSorted((a, b) => Object.keys(MARKS).indexOf(a.mark) - Object.keys(MARKS).indexOf(b.mark))) {
     const words = referent === null ? MARKS[mark] : `${mark} ${names.get(referent) ?? referent}`;
     if (words !== "indifferent") lines.set(`${words} ${rule}`, h("div.preference", h("span.mark", words), ruleLink(rule)));
   }
