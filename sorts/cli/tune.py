@@ -149,7 +149,7 @@ def _print_study(study: "Study") -> None:
         figures = f"{cost.attended:.1f}", f"{cost.perception_ms + cost.rules_ms:.2f}"
         table.add_row(", ".join(values) or "untuned", trial.estimate.text(study.style), *figures)
     console.print(table)
-    console.print(f"{study.verdict}.", style="bold")
+    console.print(f"{study.verdict}. {study.advice}".strip(), style="bold")
     best, untuned = (
         f"{trial.estimate.mean:{study.style}}" for trial in (study.fresh_best, study.fresh_baseline)
     )

@@ -56,6 +56,7 @@ def test_a_longer_search_retraces_a_shorter_one(miner):
     assert [trial.point for trial in short.trials] == [trial.point for trial in long.trials][:14]
     assert long.reused >= 15
     assert not long.confirmed
+    assert "the same score" in long.advice
     games = long.to_pandas()
     assert set(games[games.stage == "search"].seed) == {1}
     assert set(games[games.stage == "fresh-best"].seed) == {2, 3}

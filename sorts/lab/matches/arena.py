@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
@@ -100,6 +100,8 @@ def _outcome(fixture: Fixture, future: Future[Result]) -> Result:
         return future.result()
     except UserError:
         raise
+    except CancelledError:
+        raise UserError("The cluster dropped the games in hand: its scheduler may have stopped.") from None
     except Exception as error:  # a cluster can fail in many ways
         raise UserError(
             f"A game could not be played: {type(error).__name__}: {error}\nIt was: {fixture.command}"

@@ -1,5 +1,6 @@
 """Where games run: on this machine, or on a Dask cluster."""
 
+import logging
 import sys
 import threading
 from collections.abc import Iterator
@@ -88,13 +89,19 @@ class ClusterPool:
             raise UserError(f"The Dask scheduler at {self._address} stopped answering: {error}") from None
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False)
-        self._client.close()
+        from distributed.utils import silence_logging_cmgr
+
+        # A client that has lost its scheduler would log a traceback as it closes.
+        with silence_logging_cmgr(logging.CRITICAL):
+            self._executor.shutdown(wait=False)
+            self._client.close()
 
 
 def _play_there(fixture: Fixture, timeout: float, code: str, run: str) -> Result:
     if code != code_fingerprint():
-        raise UsageError("A worker of the cluster has another version of SORTS. Install this one there.")
+        raise UsageError(
+            "A worker of the cluster has another version of SORTS. Install this one, and restart it."
+        )
     # Each of a worker's threads keeps a warm referee, which must not carry one run's imports into the next.
     kept = vars(threading.current_thread())
     if kept.get("sorts_run") != run:

@@ -129,7 +129,7 @@ def _axis(key: str, given: object, declared: Mapping[str, Tunable]) -> Axis:
     # Over a wide range, whole numbers are fine enough, and easier to read.
     span = (low, high) if whole or high - low >= _WIDE else (float(low), float(high))
     ranged = Axis(key, meaning, (), span)
-    values = read(ranged.rounded(float(value)) for value in np.linspace(*span, steps or STEPS))
+    values = read(ranged.rounded(float(value)) for value in np.linspace(low, high, steps or STEPS))
     return Axis(key, meaning, values, None if steps else span)
 
 

@@ -63,6 +63,15 @@ class Study:
         }[self.confirmation.better]
 
     @property
+    def advice(self) -> str:
+        """What to try when the measure told no settings apart, or else nothing."""
+        if len(self.trials) < 2 or len({trial.estimate.mean for trial in self.trials}) > 1:
+            return ""
+        if self.best.measure == "points":
+            return "Every setting took the same points. Try a closer opponent, or --measure lead."
+        return f"Every setting had the same {self.best.measure}. Try wider values, or longer games."
+
+    @property
     def gain(self) -> str:
         found = self.confirmation
         return Estimate(found.difference, found.low, found.high).text(f"+{self.style}")
