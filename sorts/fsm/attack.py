@@ -1,5 +1,6 @@
 """Go for a squad's targets: approaching <-> fighting. While it fights, the attack coordinator steers it."""
 
+import math
 from typing import Protocol
 
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
@@ -9,9 +10,10 @@ from sorts.fsm.hands import Hands, Point
 class Squad(Protocol):
     """The units that share one attack order, as the coordinator keeps them."""
 
-    goal: Point
-    tolerance: float
     pace: float
+
+    def place_of(self, unit: int) -> tuple[Point, float]:
+        """Where the unit should head for, and how near is there."""
 
     def enlist(self, unit: int) -> None: ...
 
@@ -26,6 +28,7 @@ class Attack(Behaviour):
     def __init__(self, hands: Hands, unit: int, squad: Squad) -> None:
         super().__init__(hands, unit)
         self.squad = squad
+        self.heading: Point = (-1, -1)
 
     def start(self) -> None:
         self.squad.enlist(self.unit)
@@ -33,7 +36,19 @@ class Attack(Behaviour):
         self.advance()
 
     def advance(self) -> None:
-        self.hands.walk(self.unit, self.squad.goal, self.squad.tolerance, self.squad.pace)
+        self.heading, tolerance = self.squad.place_of(self.unit)
+        self.hands.walk(self.unit, self.heading, tolerance, self.squad.pace)
+
+    def follow(self) -> None:
+        """Set out again if its place has moved far, for the way that is left, or if it has come to a stop."""
+        place, tolerance = self.squad.place_of(self.unit)
+        body = self.body
+        left = math.dist((body["x"], body["y"]), place)
+        if self.hands.walkers.walking(self.unit):
+            if math.dist(place, self.heading) > max(2 * tolerance, left / 4):
+                self.advance()
+        elif left > tolerance and (self.state != "guarding" or place != self.heading):
+            self.advance()
 
     def on(self, event: Event) -> None:
         if event is Event.CONTACT:

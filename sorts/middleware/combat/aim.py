@@ -3,9 +3,6 @@
 import math
 from typing import Final
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sorts.middleware.combat.fighters import FOES, Ints, mean_hit, neighbours
 from sorts.middleware.schema.commands import PREFERENCES
 from sorts.model.actions import ATTACK, MOVE, NOTHING, STOP
@@ -43,11 +40,14 @@ def aim(
     bulk: float,
     cells: Ints,
     work: Ints,
-    tallies: NDArray[np.float64],
-) -> None:
-    """Shooters with the fewest choices pick first, so the rest can finish what those have begun."""
+    marks: Table,
+) -> int:
+    """Shooters with the fewest choices pick first, so the rest can finish what those have begun.
+
+    Returns how many fire.
+    """
     following, found, choices = work[0], work[1], work[2]
-    hp_left, firepower = tallies[0], tallies[1]
+    hp_left, firepower, shots = marks["hp_left"], marks["firepower"], 0
     for row in range(len(objects)):
         hp_left[row], firepower[row], choices[row] = objects[row]["hp"], 0.0, 0
     for turn in range(_ROUNDS + 1):
@@ -93,4 +93,5 @@ def aim(
                 kind = types[objects[best]["type"]]
                 hp_left[best] -= (mean_hit(weapon, kind) + max(weapon["min_damage"] - kind["armor"], 0)) / 2
                 action["kind"], action["target"] = ATTACK, objects[best]["id"]
-                fighter["last_fired"] = tick
+                fighter["last_fired"], shots = tick, shots + 1
+    return shots

@@ -10,15 +10,18 @@ from sorts.fsm.attack import Attack
 from sorts.fsm.behaviour import Event
 from sorts.fsm.hands import Hands, Point
 from sorts.middleware.combat.aim import aim
+from sorts.middleware.combat.arc import assign_posts, find_front
 from sorts.middleware.combat.fighters import CELL, FIGHTER, index_sides
-from sorts.middleware.combat.positions import position
+from sorts.middleware.combat.front import MARK
+from sorts.middleware.combat.positions import new_scores, position
 from sorts.middleware.combat.tactics import TACTIC_TABLE
 from sorts.middleware.schema.commands import PREFERENCES, TACTICS
 from sorts.model.kernel import Table
-from sorts.model.view import NOBODY
+from sorts.model.view import ENEMY, NOBODY
 from sorts.perception import Perception
 
 REVIEW = 8  # ticks between looks at where a squad's targets are
+POST_TOLERANCE = 6.0
 PATIENCE = 480  # ticks with no shot and no ground gained, before a squad gives up
 
 
@@ -36,6 +39,7 @@ class Squad:
     tolerance: float = 12
     target: int = NOBODY
     units: dict[int, None] = field(default_factory=dict)
+    posts: dict[int, Point] = field(default_factory=dict)
     next_review: int = 0
     nearest: float = math.inf
     last_gain: int = 0
@@ -44,7 +48,11 @@ class Squad:
         self.units[unit] = None
         self.coordinator.squads[self] = None
         tactic, prefer = TACTICS.index(self.tactic), PREFERENCES.index(self.prefer)
-        self.coordinator.fighters[unit] = (self.target, tactic, prefer, 0, True, self.spare_wounded, False)
+        fighter = (0, 0, self.target, tactic, prefer, 0, True, self.spare_wounded, False, False, False)
+        self.coordinator.fighters[unit] = fighter
+
+    def place_of(self, unit: int) -> tuple[Point, float]:
+        return (self.posts[unit], POST_TOLERANCE) if unit in self.posts else (self.goal, self.tolerance)
 
     def discharge(self, unit: int) -> None:
         del self.units[unit]
@@ -68,13 +76,15 @@ class AttackCoordinator:
         self._cells = np.empty((2, int(setting.height / CELL) + 1, int(setting.width / CELL) + 1), np.int32)
         self._foes = 0
         self._in_contact = False
+        self._standoff = 0  # ticks that fighters have faced the enemy since the last shot
+        self._scores = new_scores()
 
     def begin(self) -> None:
         view = self.hands.view
         if len(view.rows) > len(self.fighters):
             self.fighters = np.concatenate((self.fighters, np.zeros(len(view.rows), FIGHTER)), dtype=FIGHTER)
             self._work = np.empty((3, len(self.fighters)), np.int32)
-            self._tallies = np.empty((4, len(self.fighters) + 32))
+            self._marks = np.zeros(len(self.fighters), MARK)
         dead = view.died.tolist()
         for squad in list(self.squads):
             if dead and squad.targets:
@@ -111,8 +121,10 @@ class AttackCoordinator:
         if self.squads and (self._foes or self._in_contact):
             self._in_contact = self._foes > 0
             space = hands.navigator.space(hands.view)
+            self._standoff = self._standoff + 1 if self.fighters["contact"].any() else 0
             count = position(
-                objects, self._types, self.fighters, self.tactics, hands.actions, space, *self._scratch()
+                *(objects, self._types, self.fighters, self.tactics, hands.actions, space),
+                *(self._standoff, self._scores, *self._scratch()),
             )
             for unit in self._work[2, :count].tolist():
                 hands.wake(unit, Event.CONTACT if self.fighters["contact"][unit] else Event.CLEAR)
@@ -121,10 +133,11 @@ class AttackCoordinator:
         """Every loaded weapon fires, under orders or not."""
         if self._foes:
             view = self.hands.view
-            aim(view.objects, self._types, self.fighters, self.hands.actions, view.tick, *self._scratch())
+            if aim(view.objects, self._types, self.fighters, self.hands.actions, view.tick, *self._scratch()):
+                self._standoff = 0
 
     def _scratch(self) -> tuple[float, Table, Table, Table]:
-        return float(self._bulk), self._cells, self._work, self._tallies
+        return float(self._bulk), self._cells, self._work, self._marks
 
     def _center(self, units: Sequence[int]) -> Point:
         view = self.hands.view
@@ -134,7 +147,7 @@ class AttackCoordinator:
         )
 
     def _review(self, squad: Squad) -> None:
-        hands, units, goal = self.hands, list(squad.units), squad.goal
+        hands, units = self.hands, list(squad.units)
         tick = hands.view.tick
         attackers = [attack for unit in units if isinstance(attack := hands.behaviours[unit], Attack)]
         squad.next_review = tick + REVIEW
@@ -146,12 +159,38 @@ class AttackCoordinator:
         else:
             done, lost = not squad.targets, not self.direct(squad, units)
         stalled = tick > max(squad.last_gain, self.fighters["last_fired"][units].max()) + PATIENCE
-        for attack in attackers:
-            if done:
-                attack.succeed()
-            elif lost or stalled:
-                attack.fail("target-lost" if lost else "no-progress")
-            elif squad.goal != goal or (
-                attack.state != "guarding" and not hands.walkers.walking(attack.unit)
-            ):
-                attack.advance()
+        if done or lost or stalled:
+            for attack in attackers:
+                hands.end(attack, None if done else "target-lost" if lost else "no-progress")
+            return
+        self._deploy(squad, units)
+        for attack, steered in zip(attackers, self.fighters["steered"][units].tolist(), strict=True):
+            if not steered:
+                attack.follow()
+
+    def _deploy(self, squad: Squad, units: list[int]) -> None:
+        """Give out posts round the targets that are near the one in hand, and round the soldiers in the way."""
+        view, types, tactic = self.hands.view, self._types, self.tactics[TACTICS.index(squad.tactic)]
+        if squad.posts:
+            squad.posts.clear()
+            self.fighters["posted"][units] = False
+        if not self._foes:
+            return
+        ours, foes = view.objects[view.rows[units]], view.objects[view.objects["side"] == ENEMY]
+        front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
+        if tactic["distracted"]:
+            if (front & soldiers).any():
+                front = soldiers & np.isin(foes["id"], list(squad.targets or ()))
+            find_front(types, ours, foes, tactic["alert"], front)
+        if (front & soldiers).any():
+            front &= soldiers
+        elif not (front & types["building"][foes["type"]]).any():
+            return
+        space = self.hands.navigator.space(view)
+        for number in set(ours["type"].tolist()):
+            placed, posts = assign_posts(
+                ours[ours["type"] == number], foes[front], types[number], tactic, space
+            )
+            for field_name, values in (("post_x", posts[:, 0]), ("post_y", posts[:, 1]), ("posted", True)):
+                self.fighters[field_name][placed["id"]] = values
+            squad.posts.update(zip(placed["id"].tolist(), map(tuple, posts.tolist()), strict=True))

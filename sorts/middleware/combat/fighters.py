@@ -13,6 +13,8 @@ Ints = NDArray[np.int32]
 # By id. A unit under no attack order is all zeros, and only fires at what is near.
 FIGHTER = np.dtype(
     [
+        ("post_x", "f8"),  # its place on the firing arc, if it is `posted`
+        ("post_y", "f8"),
         ("target", "i4"),  # the id that its squad is heading for, or NOBODY on an attack-move
         ("tactic", "i4"),
         ("prefer", "i4"),
@@ -20,6 +22,8 @@ FIGHTER = np.dtype(
         ("enlisted", "?"),
         ("spare", "?"),  # it leaves the enemy's shots to others when hurt
         ("contact", "?"),
+        ("posted", "?"),
+        ("steered", "?"),  # on the last tick, by the coordinator and not along a path
     ],
     align=True,
 )
