@@ -6,6 +6,7 @@ from typing import Any
 
 from sorts.errors import UserError
 from sorts.files import MAPS, read_text
+from sorts.games.microrts.names import TYPES as GRID_TYPES
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,6 +26,8 @@ def find_map(folder: Path, name: str) -> Path:
 def types_of_map(path: Path) -> list[str]:
     """The unit types of a scenario and of its ruleset."""
     path = find_map(Path(), str(path))
+    if path.suffix.lower() == ".xml":
+        return []
     data = read_toml(path)
     ruleset = find_map(path.parent, str(data.get("ruleset", "")))
     return _types(data) + (_types(read_toml(ruleset)) if ruleset.is_file() else [])
@@ -33,7 +36,7 @@ def types_of_map(path: Path) -> list[str]:
 def bundled_types() -> list[str]:
     """The official ruleset's come first."""
     paths = sorted(MAPS.glob("*.toml"), key=lambda path: (path.name != "orts.toml", path))
-    return [name for path in paths for name in _types(read_toml(path))]
+    return [name for path in paths for name in _types(read_toml(path))] + list(GRID_TYPES)
 
 
 def _types(data: dict[str, Any]) -> list[str]:

@@ -65,6 +65,7 @@ ERRORS = [
     (agent("", "(<out> ^look <c>) (<c> ^x 1)"), "look", "needs ^y"),
     (agent("", "(<out> ^stop <c>) (<c> ^gruop 1)"), "gruop", "Did you mean ^group"),
     (agent("", "(<out> ^stop <c>) (<c> ^group 1 2)"), "2", "only one"),
+    (agent("", "(<s> ^root (sqr 4))"), "sqr", "Did you mean sqrt?"),
     (sends("^send minne ^group <id>"), "minne", "Did you mean mine?"),
     (sends("^send attack ^group <id>"), "attack", "needs ^target"),
     (sends("^send stop ^group <g>"), "<g>", "Test (<g> ^id <id>)"),

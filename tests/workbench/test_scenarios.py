@@ -155,6 +155,13 @@ def test_a_new_agent_is_sound_and_passes_its_tests_until_it_is_broken(sorts):
     assert "^group" in sorts("test", "--agent", STARTER, "--seeds", "7", "--trace").err
 
 
+def test_the_manuals_example_passes(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "workbench.md").read_text()
+    path = tmp_path / "example.test.toml"
+    path.write_text(page.split("```toml")[1].split("```")[0])
+    assert run_test(path).passed
+
+
 def test_new_never_overwrites(sorts):
     Path("mine").mkdir()
     Path("mine/mine.soar").write_text("precious")

@@ -1,9 +1,11 @@
 import json
 import re
+import signal
 from pathlib import Path
 
 import pytest
 
+from sorts.cli.run import _Page
 from sorts.files import RULES
 
 COUNT = """
@@ -115,6 +117,13 @@ def test_neither_stepping_nor_profiling_changes_the_game(sorts):
     digest = json.loads(sorts(*MINER, "--json").out)["digest"]
     assert digest in sorts(*MINER, "--step", typed="next\nmatches\np in -d 3\npreferences\nrun\nrun\n").out
     assert digest in sorts(*MINER, "--profile").out
+
+
+def test_ctrl_c_pauses_a_run(answers, monkeypatch):
+    monkeypatch.setattr(_Page, "write", lambda *_: signal.raise_signal(signal.SIGINT))
+    paused, count = answers("run", "p s1.count", rules=COUNT + "sp {two (state <s> ^count 2) --> (write x)}")
+    assert paused.startswith("Interrupted. decision 4:")
+    assert count == "2\n"
 
 
 def test_stepping_needs_rules_and_a_screen(sorts):

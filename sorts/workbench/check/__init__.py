@@ -7,10 +7,11 @@ from functools import partial
 from os.path import expanduser
 from pathlib import Path
 
+from sorts.engine.functions import FUNCTIONS
 from sorts.engine.loader import read
 from sorts.engine.ordering import flattened
 from sorts.engine.program import Program
-from sorts.engine.syntax import Diagnostic, Position, RuleError
+from sorts.engine.syntax import Call, Diagnostic, Position, RuleError, terms
 from sorts.errors import UserError
 from sorts.files import RULES, read_text
 from sorts.middleware.tunables import Tunable, find_tunables
@@ -63,7 +64,10 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
         found = _inspect(program, partial(game_memory, types, tunables)) + bad_tunables
     kernel_only = [finding._replace(severity="warning") for finding in program.kernel_only]
     order = {file: number for number, file in enumerate(program.sources)}
-    findings = [*program.errors, *program.warnings, *kernel_only, *found]
+    # Soar loads a call of an unknown function, and fails only when its rule fires.
+    unknown = set() if dialect in DIALECTS else _unknown_calls(program) - {f.position for f in kernel_only}
+    warnings = [w._replace(severity="error") if w.position in unknown else w for w in program.warnings]
+    findings = [*program.errors, *warnings, *kernel_only, *found]
     return Report(program, sorted(findings, key=lambda f: (order.get(f.position.file, 0), f.position)))
 
 
@@ -77,6 +81,11 @@ def vet(player: str, unit_types: Iterable[str]) -> list[str]:
         raise RuleError(report.findings, program.sources)
     given = {finding.position for finding in (*program.warnings, *program.kernel_only)}
     return [finding.render(program.sources) for finding in report.findings if finding.position not in given]
+
+
+def _unknown_calls(program: Program) -> set[Position]:
+    found = (term for rule in program.rules.values() for action in rule.actions for term in terms(action))
+    return {term.position for term in found if isinstance(term, Call) and term.name not in FUNCTIONS}
 
 
 def _tunables(program: Program) -> tuple[dict[str, Tunable], list[Diagnostic]]:
