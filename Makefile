@@ -38,5 +38,5 @@ SOURCES := setup.cfg setup.py pyproject.toml $(wildcard sorts/engine/*.py)
 	touch $@
 
 .venv/installed-dev: $(SOURCES) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta,cluster,env]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta,cluster,env,microrts]"
 	touch $@ .venv/installed

@@ -12,6 +12,7 @@ from sorts.cli.match import match
 from sorts.cli.new import new
 from sorts.cli.play import play
 from sorts.cli.run import run
+from sorts.cli.setup import setup
 from sorts.cli.test import test
 from sorts.cli.tune import tune
 from sorts.cli.view import view
@@ -28,6 +29,7 @@ app.command()(test)
 app.command()(new)
 app.command()(view)
 app.command()(why)
+app.command()(setup)
 
 
 def _print_version(wanted: bool) -> None:

@@ -9,9 +9,15 @@ from sorts.errors import UsageError
 
 PLAYER_HELP = "A bundled agent, a .soar or .py file, bot:NAME, sorts2006:FILE or sorts2008:FILE."
 
-Game = Annotated[str, typer.Argument(metavar="GAME", help="mining, tanks or full.", show_default=False)]
+Game = Annotated[
+    str, typer.Argument(metavar="GAME", help="mining, tanks, full or microrts.", show_default=False)
+]
 Map = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A scenario file, in place of the game's own.")
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="A scenario file, in place of the game's own; for microrts, an XML map or its name.",
+    ),
 ]
 Ticks = Annotated[int | None, typer.Option(min=0, help="Stop after this many ticks, at 8 to a game second.")]
 Set = Annotated[

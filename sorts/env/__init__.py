@@ -10,11 +10,11 @@ except ImportError:
 
 from sorts.env.parallel import ParallelGame
 from sorts.env.single import SingleGame
-from sorts.lab.games import GAMES
+from sorts.lab.games import ORTS_GAMES
 
 parallel_env = ParallelGame
 
-for _game in GAMES:
+for _game in ORTS_GAMES:
     gymnasium.register(
         f"sorts/{_game.capitalize()}-v0", "sorts.env.single:SingleGame", kwargs={"game": _game}
     )

@@ -17,7 +17,7 @@ from sorts.env.primitive import PrimitiveLevel
 from sorts.errors import UsageError
 from sorts.games.orts import Simulator
 from sorts.lab.contest import Contest
-from sorts.lab.games import load_game
+from sorts.lab.games import load_orts
 from sorts.lab.players import Entrant, load_player
 from sorts.lab.result import Result
 from sorts.lab.single import Name
@@ -65,7 +65,7 @@ class ParallelGame(ParallelEnv):  # type: ignore[misc]
         engine: str = "native",
         render_mode: str | None = None,
     ) -> None:
-        self._game, self._scenario, self._ticks, self._seat = game, load_game(game, map), ticks, seat
+        self._game, self._scenario, self._ticks, self._seat = game, load_orts(game, map), ticks, seat
         teams = self._scenario.teams
         solo = len(set(teams)) == 1
         self._level = _choose_level(level, rows, settings)

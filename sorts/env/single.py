@@ -7,7 +7,7 @@ import gymnasium
 from sorts.env.level import Observation
 from sorts.env.parallel import ParallelGame, draw_seed
 from sorts.errors import UsageError
-from sorts.lab.games import DEFAULT_OPPONENTS, load_game
+from sorts.lab.games import DEFAULT_OPPONENTS, load_orts
 from sorts.lab.result import Result
 from sorts.lab.single import Name
 
@@ -20,7 +20,7 @@ class SingleGame(gymnasium.Env[Observation, Any]):
     def __init__(
         self, game: str, level: str = "grouped", opponent: Name | None = None, **options: Any
     ) -> None:
-        if opponent is None and len(set(load_game(game, options.get("map")).teams)) > 1:
+        if opponent is None and len(set(load_orts(game, options.get("map")).teams)) > 1:
             opponent = DEFAULT_OPPONENTS[game]
         self._game = ParallelGame(game, level, opponent, **options)
         if len(self._game.possible_agents) > 1:

@@ -12,6 +12,7 @@ from sorts.model.actions import STOP, no_actions
 from sorts.model.kernel import Table, kernel
 from sorts.model.view import AWAY, DIGGING, MOVING, NOBODY, OWN, TRAINING, Setting, View
 from sorts.navigation import ARRIVED, NO_PATH, STUCK, Navigator, Walkers
+from sorts.navigation.tiles.walkers import TileWalkers
 
 Point = tuple[float, float]
 
@@ -30,7 +31,7 @@ class Hands:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.navigator = Navigator(setting)
-        self.walkers = Walkers(setting, self.navigator)
+        self.walkers = TileWalkers(self.navigator) if setting.grid else Walkers(setting, self.navigator)
         self.purse = Purse()
         self.behaviours: dict[int, Behaviour] = {}
         self._timers: defaultdict[int, list[Behaviour]] = defaultdict(list)

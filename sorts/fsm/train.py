@@ -1,7 +1,7 @@
 """Make units, one at a time: saving -> ordering -> training, for each of them."""
 
 from sorts.fsm.behaviour import Behaviour, Event
-from sorts.fsm.hands import Hands
+from sorts.fsm.hands import Hands, Point
 from sorts.model.actions import TRAIN
 from sorts.model.view import IDLE
 
@@ -11,12 +11,22 @@ RETRY = 2  # ticks between looks at the purse
 class Train(Behaviour):
     name = "train"
 
-    def __init__(self, hands: Hands, unit: int, product: int, count: int, share: int, patience: int) -> None:
+    def __init__(
+        self,
+        hands: Hands,
+        unit: int,
+        product: int,
+        count: int,
+        share: int,
+        patience: int,
+        door: Point = (0, 0),
+    ) -> None:
         super().__init__(hands, unit)
         self.product = product
         self.left = count
         self.share = share
         self.patience = patience
+        self.door = door  # on a grid, a unit comes out on the side nearest this
         self.deadline = 0
 
     def start(self) -> None:
@@ -57,7 +67,7 @@ class Train(Behaviour):
         if hands.purse.claim(self.unit, cost, self.share):
             self.share = max(self.share - cost, 0)
             self.state = "ordering"
-            hands.do(self.unit, TRAIN, product=self.product)
+            hands.do(self.unit, TRAIN, at=self.door, product=self.product)
             hands.wake_in(self, 1)
         elif hands.view.tick < self.deadline:
             self.state = "saving"

@@ -8,10 +8,13 @@ from time import perf_counter
 from sorts.agent import Agent
 from sorts.errors import UsageError
 from sorts.events import Listener
-from sorts.games.orts import Scenario, Simulator, bound
-from sorts.lab.players import Entrant, Output
+from sorts.games.microrts.process import EngineError
+from sorts.games.orts import Simulator, bound
+from sorts.lab.games import AnyScenario, open_world
+from sorts.lab.players import Entrant, Output, Resident
 from sorts.lab.replays.recorder import Recorder
 from sorts.lab.result import PlayerResult, Result, Seconds
+from sorts.model.actions import no_actions
 from sorts.model.player import Player
 
 
@@ -25,7 +28,7 @@ class Contest:
     def __init__(
         self,
         game: str,
-        scenario: Scenario,
+        scenario: AnyScenario,
         entrants: Sequence[Entrant],
         seed: int,
         ticks: int | None = None,
@@ -39,9 +42,9 @@ class Contest:
         listener = self._recorder or listener
         self._turn = turn
         self.game, self.seed, self.seat, self.listener = game, seed, seat, listener
-        self.world = Simulator(scenario, seed, ticks)
+        self.world = open_world(scenario, seed, ticks)
         self.ticks = self.world.setting(0).ticks if ticks is None else ticks
-        self._bound = bound(self.world) if game == "mining" else None
+        self._bound = bound(self.world) if game == "mining" and isinstance(self.world, Simulator) else None
         self._teams = self.world.setting(0).teams
         teams = sorted(set(self._teams))
         if not 0 <= seat < len(teams):
@@ -58,6 +61,9 @@ class Contest:
                 entrant.seat(self.world.setting(number), _private_seed(seed, number), heard, output)
             )
         turn(None)
+        for number, player in enumerate(self.players):
+            if isinstance(player, Resident) and not isinstance(self.world, Simulator):
+                self.world.seat(number, player.name.removeprefix("bot:"))
         self._attended = [0] * len(self.players)
         self._total = 0.0
         self._thinking = [0.0] * len(self.players)
@@ -68,6 +74,8 @@ class Contest:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if not isinstance(self.world, Simulator):
+            self.world.close()
         if self._recorder is not None:
             self._recorder.close()
         for player in self.players:
@@ -80,6 +88,9 @@ class Contest:
             self.listener("tick", {"tick": world.tick})
         actions = []
         for number, player in enumerate(self.players):
+            if isinstance(player, Resident):
+                actions.append(no_actions(0))
+                continue
             view = world.view(number)
             self._turn(self._teams[number] != self._team)
             before = perf_counter()
@@ -90,7 +101,11 @@ class Contest:
                 self._attended[number] += len(player.side.perception.attended)
         if self._recorder is not None:
             self._recorder.record(self)
-        world.step(actions)
+        try:
+            world.step(actions)
+        except EngineError as error:
+            self._turn(None if error.player is None else self._teams[error.player] != self._team)
+            raise
         self._total += perf_counter() - start
         if self._recorder is not None and world.over:
             self._recorder.record(self)

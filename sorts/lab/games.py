@@ -2,22 +2,55 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from sorts.errors import UsageError, suggestion
 
 if TYPE_CHECKING:
-    from sorts.games.orts import Scenario
+    from sorts.games.microrts.game import MicroRTS
+    from sorts.games.microrts.scenario import GridScenario
+    from sorts.games.orts import Scenario, Simulator
 
-GAMES = ("mining", "tanks", "full")
-DEFAULT_OPPONENTS = {"mining": "bot:nearest", "tanks": "bot:charge", "full": "bot:turtle"}
+AnyScenario: TypeAlias = "Scenario | GridScenario"
+World: TypeAlias = "Simulator | MicroRTS"
+
+ORTS_GAMES = ("mining", "tanks", "full")
+GAMES = (*ORTS_GAMES, "microrts")
+DEFAULT_OPPONENTS = {
+    "mining": "bot:nearest",
+    "tanks": "bot:charge",
+    "full": "bot:turtle",
+    "microrts": "bot:WorkerRush",
+}
 
 
-def load_game(game: str, map: str | PathLike[str] | None = None) -> "Scenario":
+def load_game(game: str, map: str | PathLike[str] | None = None, fog: bool = False) -> AnyScenario:
+    """`fog` adds fog of war to a map that has none."""
+    if game != "microrts":
+        scenario = load_orts(game, map, GAMES)
+        return scenario.model_copy(update={"fog": True}) if fog else scenario
+    from sorts.games.microrts.scenario import load_scenario
+
+    return load_scenario(None if map is None else Path(map), fog)
+
+
+def load_orts(
+    game: str, map: str | PathLike[str] | None = None, offered: tuple[str, ...] = ORTS_GAMES
+) -> "Scenario":
     from sorts.games.orts import load_scenario
 
-    if game not in GAMES:
+    if game not in ORTS_GAMES:
         raise UsageError(
-            f"There is no game {game!r}.{suggestion(game, GAMES)} The games are: {', '.join(GAMES)}."
+            f"There is no game {game!r}.{suggestion(game, offered)} The games are: {', '.join(offered)}."
         )
     return load_scenario(game, None if map is None else Path(map))
+
+
+def open_world(scenario: AnyScenario, seed: int, ticks: int | None) -> World:
+    from sorts.games.orts import Scenario, Simulator
+
+    if isinstance(scenario, Scenario):
+        return Simulator(scenario, seed, ticks)
+    from sorts.games.microrts.game import MicroRTS
+
+    return MicroRTS(scenario, seed, ticks)

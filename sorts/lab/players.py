@@ -15,6 +15,7 @@ from sorts.engine.program import Program
 from sorts.errors import UsageError, suggestion
 from sorts.events import Listener
 from sorts.files import RULES, read_text
+from sorts.games.microrts.names import BOTS as RESIDENTS
 from sorts.lab.python_players import ExpertaEntrant, PythonBotEntrant, PythonFile, is_strategy
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.link import SchemaLink
@@ -23,8 +24,10 @@ from sorts.middleware.original.dialects import supplement
 from sorts.middleware.settings import Settings, read_settings
 from sorts.middleware.side import Side
 from sorts.middleware.tunables import find_tunables
+from sorts.model.actions import no_actions
+from sorts.model.kernel import Table
 from sorts.model.player import Player
-from sorts.model.view import Setting
+from sorts.model.view import Setting, View
 
 Output = Callable[[str], object]
 
@@ -75,7 +78,24 @@ class BotEntrant:
     name: str
 
     def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Player:
+        if setting.grid and self.name != "bot:idle":
+            raise UsageError(f"{self.name} does not play microrts. Its bots are: {', '.join(RESIDENTS)}.")
         return BOTS[self.name.removeprefix("bot:")](setting, seed)
+
+
+@dataclass(frozen=True)
+class Resident:
+    """One of microRTS's own bots. It plays inside the engine, so it is its own player and does nothing here."""
+
+    name: str
+
+    def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Player:
+        if not setting.grid:
+            raise UsageError(f"{self.name} plays only microrts.")
+        return self
+
+    def act(self, view: View) -> Table:
+        return no_actions(len(view.objects))
 
 
 def bundled_agents() -> dict[str, Path]:
@@ -93,13 +113,16 @@ def load_player(name: str, engine: str = "native", settings: Mapping[str, object
     if prefix == "bot" and rest in BOTS:
         _refuse_settings(name, settings)
         return BotEntrant(name)
+    if prefix == "bot" and rest in RESIDENTS:
+        _refuse_settings(name, settings)
+        return Resident(name)
     path = bundled_agents().get(name, Path(name))
     if path.suffix.lower() == ".soar":
         program = _load_rules(path)
         return RuleEntrant(name, program, engine, *read_settings(settings, find_tunables(program.sources)))
     if path.suffix.lower() == ".py":
         return _load_python(name, settings)
-    known = [*bundled_agents(), *(f"bot:{bot}" for bot in BOTS)]
+    known = [*bundled_agents(), *(f"bot:{bot}" for bot in (*BOTS, *RESIDENTS))]
     raise UsageError(
         f"There is no player {name!r}.{suggestion(name, known)} "
         f"Give a .soar or .py file, sorts2006:FILE, sorts2008:FILE, or one of: {', '.join(known)}."

@@ -8,20 +8,25 @@ from sorts.middleware.receipt import Receipt, RefusedError
 from sorts.middleware.referents import point
 from sorts.middleware.side import Side
 from sorts.model.view import CLIFF
+from sorts.navigation.tiles.sites import find_tile
+from sorts.navigation.tiles.walkers import TileWalkers
 
 _PATCH = 4  # tiles along the side of the squares that `find-unseen` weighs
 
 
 def find_site(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    from sorts.navigation import find_site  # shapely is slow to import, and many games never build
-
     near, hands = point(side, arguments), side.hands
     if not side.setting.types[arguments["type"]].building:
         raise RefusedError("bad-parameter", "type")
     taken = [(job.product, *job.site) for job in side.orders.jobs() if isinstance(job, Build)]
-    _answer(
-        receipt, find_site(hands.navigator, hands.view, arguments["type"], near, arguments["distance"], taken)
-    )
+    distance = arguments["distance"]
+    if isinstance(hands.walkers, TileWalkers):
+        site = find_tile(hands.walkers.board, hands.view, near, distance, [job[1:] for job in taken])
+    else:
+        from sorts.navigation import find_site  # shapely is slow to import, and many games never build
+
+        site = find_site(hands.navigator, hands.view, arguments["type"], near, distance, taken)
+    _answer(receipt, site)
 
 
 def find_unseen(side: Side, receipt: Receipt, arguments: Arguments) -> None:
@@ -41,6 +46,20 @@ def find_unseen(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     cost[view.terrain[np.ix_(rows, columns)] == CLIFF] = np.inf
     best = cost.argmin()
     _answer(receipt, (xs.flat[best], ys.flat[best]) if np.isfinite(cost.flat[best]) else None)
+
+
+def find_way(side: Side, receipt: Receipt, arguments: Arguments) -> None:
+    goal, home, hands = point(side, arguments), side.home or (0, 0), side.hands
+    if isinstance(hands.walkers, TileWalkers):
+        length = hands.walkers.board.distance(home, goal)
+    else:
+        radius = min((kind.radius for kind in side.setting.types if kind.speed), default=1)
+        length = hands.navigator.distance(home, goal, radius)
+    if np.isfinite(length):
+        receipt.results["length"] = round(length)
+        receipt.settle("complete")
+    else:
+        receipt.settle("failed", "no-path")
 
 
 def reserve(side: Side, receipt: Receipt, arguments: Arguments) -> None:

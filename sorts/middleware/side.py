@@ -5,8 +5,11 @@ from sorts.middleware.combat.coordinator import AttackCoordinator
 from sorts.middleware.mining import MiningCoordinator
 from sorts.middleware.orders import Orders
 from sorts.middleware.settings import Settings
+from sorts.middleware.tiles.combat import TileCombat
+from sorts.middleware.tiles.mining import TileMining
 from sorts.model.kernel import Table
 from sorts.model.view import OWN, Setting, View
+from sorts.navigation.tiles.walkers import TileWalkers
 from sorts.perception import Perception
 from sorts.perception.vision import Vision
 
@@ -19,8 +22,7 @@ class Side:
         self.perception = Perception(setting, self.vision)
         self.hands = Hands(setting)
         self.orders = Orders(self.hands, self.perception, keep_held)
-        self.mining = MiningCoordinator(self.hands, learning=settings.mining_learning)
-        self.combat = AttackCoordinator(self.hands, self.perception)
+        self.mining, self.combat = self._coordinators()
         self.home: tuple[float, float] | None = None
         self._orders_seen = 0
 
@@ -49,6 +51,13 @@ class Side:
         actions = self.hands.finish()
         self.combat.fire()
         return actions
+
+    def _coordinators(self) -> tuple[MiningCoordinator | TileMining, AttackCoordinator]:
+        hands, walkers = self.hands, self.hands.walkers
+        if isinstance(walkers, TileWalkers):
+            return TileMining(hands, walkers.board), TileCombat(hands, self.perception, walkers)
+        mining = MiningCoordinator(hands, learning=self.settings.mining_learning)
+        return mining, AttackCoordinator(hands, self.perception)
 
     def _settle(self, view: View) -> None:
         own = view.objects[view.objects["side"] == OWN]

@@ -79,7 +79,8 @@ class StatusPercepts:
         finished, coming = self._counts.tolist()
         census = side.perception.census.tolist()
         for job in side.orders.jobs():
-            begun = job.state in ("training", "building")
+            # On a grid a building is not on the map until it is finished.
+            begun = job.state == "training" or (job.state == "building" and not side.setting.grid)
             coming[job.product] += (job.left if isinstance(job, Train) else 1) - begun
         held = view.objects[view.rows[list(side.orders.by_unit)]]
         busy = np.bincount(held["type"][held["activity"] != UNFINISHED], minlength=len(types)).tolist()

@@ -73,6 +73,9 @@ def build(side: Side, receipt: Receipt, arguments: Arguments) -> None:
         raise RefusedError("bad-parameter", "type")
     if _repeats(side, receipt, arguments):
         return
+    if side.setting.grid:
+        tile = side.setting.tile
+        site = (site[0] // tile + 0.5) * tile, (site[1] // tile + 0.5) * tile
     makers = _makers(side, arguments)
     _check_means(side, arguments)
     share, patience = int(arguments["from-reserve"]), int(arguments["patience"])
@@ -86,6 +89,11 @@ def train(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     product, count = arguments["type"], arguments["count"]
     if side.setting.types[product].building:
         raise RefusedError("bad-parameter", "type")
+    door = (
+        (side.setting.width / 2, side.setting.height / 2)
+        if arguments["x"] is None
+        else point(side, arguments)
+    )
     if _repeats(side, receipt, arguments):
         return
     makers = _makers(side, arguments)
@@ -96,7 +104,7 @@ def train(side: Side, receipt: Receipt, arguments: Arguments) -> None:
 
     def behave(unit: int) -> Train:
         quota = len(range(ids.index(unit), count, len(ids)))
-        return Train(side.hands, unit, product, quota, share, patience)
+        return Train(side.hands, unit, product, quota, share, patience, door)
 
     _give(side, receipt, arguments, makers, behave)
 

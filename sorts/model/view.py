@@ -73,6 +73,10 @@ class Setting:
     tile: int  # points along a tile's side
     fog: bool
     ticks: int  # the game's official length
+    # On a grid each object fills one tile, and steps to or works on one of its four neighbours. An action takes
+    # effect when it ends, and cannot be dropped: `reload` counts down to that, and (vx, vy) is the step under way.
+    # A builder is AWAY where it stands, in sight of all, and its building appears finished.
+    grid: bool = False
 
 
 @dataclass(slots=True)
@@ -88,3 +92,6 @@ class View:
     terrain: NDArray[np.int8]  # [tile y, tile x]: UNKNOWN, GROUND or CLIFF
     terrain_version: int  # changes whenever `terrain` does
     visible: NDArray[np.bool_]  # [tile y, tile x]: in sight now
+    claims: NDArray[np.int32] | None = (
+        None  # on a grid, [tile y, tile x]: the row that will fill it, or NOBODY
+    )

@@ -150,6 +150,10 @@ _LASTING = (
             _GROUP,
             _TYPE,
             Attribute("count", "integer", "How many in all", default=1, least=1),
+            replace(
+                _ANY_X, meaning="On a grid, they come out on the side nearest this, or else the map's middle"
+            ),
+            _ANY_Y,
             *_PAYMENT,
             _ROLE,
         ),
@@ -239,6 +243,13 @@ _OTHERS = (
         "It avoids places that own units are already heading for.",
         (_X, _Y),
         _PLACE,
+    ),
+    CommandType(
+        "find-way",
+        "query",
+        "Measure the walk from home to a point, over known ground. It fails with `no-path` if the way is shut.",
+        (_X, _Y),
+        (points("length", "The answer"),),
     ),
     CommandType(
         "reserve",

@@ -1,0 +1,1 @@
+"""Ways and building sites for games on a grid, where each object fills one tile."""
