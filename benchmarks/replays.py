@@ -1,28 +1,28 @@
-"""What a replay costs, and how quickly the viewer answers: python -m benchmarks.replays
+"""What a replay costs, and how quickly the viewer answers: python -m benchmarks.replays [tanks] [crowd] [full]
 
-The viewer's figures need Chromium. Seeks and frame rates are by the wall clock, so other work slows them.
+The viewer's figures need Chromium. They are given by the wall clock, which other work slows, and as the CPU time
+of the server and all the browser's processes, which is what one free core would take.
 """
 
-import statistics
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import psutil
 
 import sorts
 from sorts.lab.replays.reader import Replay
 from sorts.lab.why.explanation import explain
 from tests.viewer.browser import CHROMIUM, chromium, serving
 
-# Twenty minutes, in which 220 workers are on the move throughout.
 CROWD = """
 ruleset = "orts.toml"
 tiles = [64, 64]
-ticks = 9600
-teams = [0]
-scoring = "minerals"
+ticks = 600
+scoring = "buildings"
 cliffs = { share = 0.1 }
-bases = { count = 10, building = "control-center", units = { worker = 22 }, apart = 200 }
-clusters = { patches = 10, minerals = 100000 }
+bases = { count = 5, building = "control-center", units = { tank = 24 } }
 """
 
 SEEK = """async (tick) => {
@@ -33,18 +33,24 @@ SEEK = """async (tick) => {
   return performance.now() - start;
 }"""
 
-PLAY = """async () => {
-  const [beats, costs, draw] = [[], [], redraw];
-  redraw = (now) => {
-    const start = performance.now();
-    draw(now);
-    costs.push(performance.now() - start);
-  };
+PLAY = """async (frames) => {
+  const [beats, objects] = [[], ui.things.length];
   togglePlay();
-  while (beats.length < 300) beats.push(await new Promise(requestAnimationFrame));
+  while (beats.length <= frames) beats.push(await new Promise(requestAnimationFrame));
   togglePlay();
-  return [(1000 * (beats.length - 1)) / (beats.at(-1) - beats[0]), costs, ui.things.length];
+  return [(1000 * frames) / (beats.at(-1) - beats[0]), objects];
 }"""
+FRAMES = 200
+
+
+def browsing(page, script, argument=None):
+    """The script's result, and the CPU time that this process's children spend on it."""
+
+    def spent():
+        return {child.pid: sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True)}
+
+    before, result = spent(), page.evaluate(script, argument)
+    return result, sum(seconds - before.get(pid, 0) for pid, seconds in spent().items())
 
 
 def timed(work):
@@ -73,23 +79,27 @@ def measure(name, path, **game):
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.goto(process.url)
         page.wait_for_selector("#timeline[aria-valuenow]")
-        seeks = [page.evaluate(SEEK, tick) / 1000 for tick in reversed(worst)]
-        print(
-            f"  seek, with nothing cached: median {statistics.median(seeks):.2f} s, worst {max(seeks):.2f} s (target: under 1)"
-        )
-        rate, costs, objects = page.evaluate(PLAY)
-        print(
-            f"  {objects} objects: {rate:.0f} frames a second with no GPU (target: 30); script {statistics.mean(costs):.1f} ms a frame"
-        )
+        page.wait_for_timeout(3000)  # for the browser to finish starting
+        seeks = [browsing(page, SEEK, tick) for tick in reversed(worst)]
+        wall, cpu = map(max, zip(*seeks, strict=True))
+        print(f"  worst cold seek: {cpu:.2f} s of CPU, {wall / 1000:.2f} s by the clock (target: under 1)")
+        page.evaluate(SEEK, 40)
+        (rate, objects), cpu = browsing(page, PLAY, FRAMES)
+        print(f"  {objects} objects, no GPU: {1000 * cpu / FRAMES:.0f} ms of CPU a frame (target: under 33)")
+        print(f"  {rate:.0f} frames a second by the clock")
 
 
 def main():
     with TemporaryDirectory() as folder:
         path, crowd = Path(folder, "replay"), Path(folder, "crowd.toml")
         crowd.write_text(CROWD)
-        measure("tanks", path, game="tanks")
-        measure("full", path, game="full")
-        measure("220 workers", path, game="mining", map=crowd)
+        games = {
+            "tanks": {"game": "tanks"},
+            "crowd": {"game": "tanks", "map": crowd},
+            "full": {"game": "full"},
+        }
+        for name in sys.argv[1:] or games:
+            measure(name, path, **games[name])
 
 
 if __name__ == "__main__":

@@ -30,6 +30,10 @@ _PINNABLE: Final = {
 class LiveGame:
     """`start` makes a fresh contest, from the files as they are now, that records itself to the given path."""
 
+    contest: Contest
+    replay: Replay
+    _broken: bool  # a player has failed, and only a restart can go on
+
     def __init__(self, start: Callable[[Path], Contest], path: Path) -> None:
         self._start, self._path = start, path
         self.run = 0  # counts the restarts

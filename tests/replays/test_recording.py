@@ -15,7 +15,7 @@ from sorts.files import RULES as BUNDLED
 from sorts.lab.replays import container, recorder
 from sorts.lab.replays.preview import preview
 from sorts.lab.replays.reader import Replay
-from sorts.lab.replays.records import SCALE
+from sorts.lab.replays.records import SCALE, Answered
 from sorts.lab.single import prepare
 from tests.replays.skirmish import MAP, RULES, SAMPLE, record
 
@@ -156,13 +156,20 @@ def test_a_killed_game_opens_up_to_its_last_tick(tmp_path):
     [
         (RULES, "soar", "soar_sml"),
         (BUNDLED / "examples" / "experta_tanks.py", "native", "experta"),
-        (f"sorts2008:{Path(__file__).parents[1] / 'original' / 'agents' / 'game2.soar'}", "native", "sorts"),
+        (f"sorts2006:{Path(__file__).parents[1] / 'original' / 'agents' / 'game2.soar'}", "native", "sorts"),
     ],
 )
 def test_other_engines_and_links_are_recorded_too(tmp_path, agent, engine, needs):
     if find_spec(needs) is None:
         pytest.skip(f"{needs} is not installed")
-    result = record(tmp_path / "r", agent, 30, {}, engine=engine)
+    heard = {}
+
+    def listener(kind, event):
+        if kind == "command":
+            heard[event["node"]] = event["status"]
+
+    sorts.play("tanks", agent, "bot:idle", ticks=30, engine=engine, listener=listener, replay=tmp_path / "r")
     replay = Replay(tmp_path / "r")
-    assert result.players[0].commands > 0
-    assert replay.mind(29).commands and replay.frame(29).doing
+    kept = {event.node: event.status for _, _, event in replay.thoughts(30) if isinstance(event, Answered)}
+    assert heard and all(kept.get(node, "running") == status for node, status in heard.items())
+    assert replay.frame(29).doing

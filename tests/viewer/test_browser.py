@@ -108,7 +108,7 @@ def test_scrubbing_stepping_and_playing_to_the_end(page, url):
     at_tick(page, 76)
     page.keyboard.press("ArrowLeft")
     at_tick(page, 75)
-    page.click("text=32×")
+    page.click("[data-speed='32']")
     page.keyboard.press(" ")
     at_tick(page, 150)
     expect(page.locator("#play")).to_have_attribute("aria-pressed", "false")
@@ -200,7 +200,7 @@ def test_a_live_game_obeys_the_sliders_and_restarts_when_a_rule_file_is_saved(pa
         page.click("#release")
         until(page, "ui.frame.vision.radius === 48 && !ui.frame.vision.pinned.length")
         expect(page.locator("#commands")).to_contain_text("attack")
-        page.click("text=32×")
+        page.click("[data-speed='32']")
         until(page, "ui.game.ending")
     assert json.loads(process.printed)["digest"] == Replay(tmp_path / "r").ending.digest
 
@@ -209,7 +209,7 @@ def test_watching_does_not_change_the_game(page, tmp_path):
     pins = [f"--set={key}={value}" for key, value in SETTINGS.items()]
     with serving(*LIVE, "--agent", RULES, "--seed", 1, "--ticks", 100, "--json", *pins) as process:
         page.goto(process.url)
-        page.click("text=32×")
+        page.click("[data-speed='32']")
         until(page, "ui.game.ending")
     assert json.loads(process.printed)["digest"] == record(None, ticks=100).digest
 
@@ -224,7 +224,7 @@ def test_a_person_plays_with_the_mouse_through_the_same_commands(page, tmp_path)
         page.click("#play")
         expect(page.locator("#commands")).to_contain_text(re.compile("moverunning.*x.(199|20[01])"))
         page.mouse.click(*pixel(page, 480, 480), button="right")
-        page.click("text=16×")
+        page.click("[data-speed='16']")
         expect(page.locator("#commands")).to_contain_text("attackcomplete")
         page.click("#play")
     replay = Replay(tmp_path / "r")

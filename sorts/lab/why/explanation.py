@@ -162,7 +162,7 @@ class _Inquiry:
     def _matched(self, mind: Mind, firing: Firing) -> list[str]:
         entries = (mind.facts.get(firing.newest - age) for age in firing.fired.ages)
         records = [self._record(*entry) for entry in entries if entry is not None]
-        return [f"{triple(record)}  {origin(record)}" for record in records]
+        return list(dict.fromkeys(f"{triple(record)}  {origin(record)}" for record in records))
 
     def _match(self, mind: Mind) -> None:
         matching = match(self._rule, (self._record(*entry) for entry in mind.facts.values()))

@@ -18,7 +18,7 @@ const ui = {
   selected: new Set(),
   things: [],
   problem: "",
-  stale: { map: true, panels: true },
+  stale: { map: true, gauges: true, panels: true },
 
   get perceived() {
     return this.wantsPerceived || this.game.secret;
@@ -35,7 +35,7 @@ const ui = {
 };
 
 function changed() {
-  ui.stale = { map: true, panels: true };
+  ui.stale = { map: true, gauges: true, panels: true };
 }
 
 function complain(error) {
@@ -77,14 +77,17 @@ function beat(now) {
   if (ui.playing) {
     ui.time += (Math.min(now - lastBeat, 250) / 1000) * TICKS_PER_SECOND * ui.speed;
     ui.time = Math.min(ui.time, game.last + 0.999);
-    if (ui.frame.tick === game.last && !game.growing) ui.playing = false;
-    changed();
+    if (ui.frame.tick === game.last && !game.growing) seek(game.last);
+    ui.stale.map = true;
   }
   lastBeat = now;
   const tick = Math.min(Math.floor(ui.time), game.last);
   if (tick !== ui.frame.tick && !reaching) {
     reaching = true;
-    game.reach(tick, ui.frame).then((frame) => game === ui.game && show(frame), complain).finally(() => (reaching = false));
+    game
+      .reach(tick, ui.frame)
+      .then((frame) => game === ui.game && show(frame), complain)
+      .finally(() => (reaching = false));
   }
 }
 
@@ -99,9 +102,16 @@ function redraw(now) {
     ui.stale.map = false;
     eyes.update();
     drawMap();
+  }
+  if (ui.stale.gauges) {
+    ui.stale.gauges = false;
     timeline.draw();
     showEyes();
-    fill($("clock"), h("b", clock(ui.frame.tick)), h("span.dim", `tick ${ui.frame.tick}${ui.game.growing ? "" : ` of ${ui.game.last}`}`));
+    fill(
+      $("clock"),
+      h("b", clock(ui.frame.tick)),
+      h("span.dim", `tick ${ui.frame.tick}${ui.game.growing ? "" : ` of ${ui.game.last}`}`),
+    );
   }
   // What is replaced under a pressed button would lose the click.
   if (ui.stale.panels && !pressing && (!ui.playing || now - lastPanels > PANEL_PAUSE)) {
@@ -128,7 +138,8 @@ async function keepUp() {
       game.problem = answer.problem;
       changed();
     }
-    if (game.last >= until || !game.growing || game.problem) await new Promise((wake) => setTimeout(wake, ui.playing ? 30 : 120));
+    if (game.last >= until || !game.growing || game.problem)
+      await new Promise((wake) => setTimeout(wake, ui.playing ? 30 : 120));
   }
 }
 
@@ -138,13 +149,34 @@ function showHeader() {
   const { game, frame } = ui;
   const { players, teams, player: own, types } = game.header;
   const mines = types.some((kind) => kind.max_diggers) && game.samples[0]?.workers.some(Boolean);
-  fill($("game"), `${game.header.game} · seed ${game.header.seed}`, game.growing && [" · ", h("span.complete", "live")]);
-  fill($("players"), players.map((name, player) => h("span", h("span.dot", { colour: game.owners[player] }), name,
-    (!game.secret || player === own) && [h("b", { title: "Score" }, frame.scores[player]?.toLocaleString("en")),
-      mines && h("span.complete", { title: "Minerals in stock" }, `◆ ${frame.minerals[player]}`)])));
+  fill(
+    $("game"),
+    `${game.header.game} · seed ${game.header.seed}`,
+    game.growing && [" · ", h("span.complete", "live")],
+  );
+  fill(
+    $("players"),
+    players.map((name, player) =>
+      h(
+        "span",
+        h("span.dot", { colour: game.owners[player] }),
+        name,
+        (!game.secret || player === own) && [
+          h("b", { title: "Score" }, frame.scores[player]?.toLocaleString("en")),
+          mines && h("span.complete", { title: "Minerals in stock" }, `◆ ${frame.minerals[player]}`),
+        ],
+      ),
+    ),
+  );
   const ended = frame.tick === game.last && !game.growing;
   const winner = players[teams.indexOf(game.ending?.winner)];
-  const outcome = !game.ending ? "The replay was cut short here" : winner ? `${winner} won` : new Set(teams).size > 1 ? "A draw" : "Time is up";
+  const outcome = !game.ending
+    ? "The replay was cut short here"
+    : winner
+      ? `${winner} won`
+      : new Set(teams).size > 1
+        ? "A draw"
+        : "Time is up";
   fill($("outcome"), ended && outcome);
   const faults = ended ? game.ending?.faults.join("\n") : "";
   const problem = ui.problem || game.problem || faults;
@@ -167,7 +199,11 @@ function showControls() {
     $(button.dataset.tab).hidden = button.dataset.tab !== ui.tab;
   }
   const waiting = commanding() && !ui.playing && "Paused. Press space to play.";
-  const badge = pointer.pending ? "Click the place. Esc cancels." : ui.previewed ? "Preview with your settings" : waiting;
+  const badge = pointer.pending
+    ? "Click the place. Esc cancels."
+    : ui.previewed
+      ? "Preview with your settings"
+      : waiting;
   $("badge").hidden = !badge;
   fill($("badge"), badge);
 }
@@ -241,7 +277,8 @@ async function start() {
   await open();
   const { live, human, pins, last } = ui.game;
   if (pins) eyes.adopt(pins);
-  if (human) Object.assign(ui, { speed: 1, overlays: { ...ui.overlays, focus: false, viewfield: false, sectors: false } });
+  if (human)
+    Object.assign(ui, { speed: 1, overlays: { ...ui.overlays, focus: false, viewfield: false, sectors: false } });
   // A reloaded page goes on where a live game has got to, and an address may name a tick.
   ui.time = live ? last : clamp(Math.floor(Number(location.hash.slice(1))) || 0, 0, last);
   ui.playing = Boolean(live && !human);

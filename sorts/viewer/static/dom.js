@@ -41,14 +41,18 @@ function clock(tick) {
 }
 
 /** A `#rrggbb` colour, made translucent. */
-const faded = (colour, opacity) => colour + Math.round(255 * opacity).toString(16).padStart(2, "0");
+const faded = (colour, opacity) =>
+  colour +
+  Math.round(255 * opacity)
+    .toString(16)
+    .padStart(2, "0");
 
 /** A canvas's context, cleared, sharp on any screen, and measured in the page's pixels. */
-function cleared(canvas) {
+function cleared(canvas, options) {
   const ratio = devicePixelRatio;
   const [width, height] = [Math.round(canvas.clientWidth * ratio), Math.round(canvas.clientHeight * ratio)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d");
+  const pen = canvas.getContext("2d", options);
   pen.reset();
   pen.scale(ratio, ratio);
   return pen;

@@ -50,10 +50,17 @@ const eyes = {
 
   /** Take over what another visit to the page left pinned in a live game. */
   adopt(pins) {
-    const fields = { "grouping-radius": ["radius"], "attended-groups": ["attended"], "view-width": ["width", "height", "center"], focus: ["focus", "center"] };
+    const fields = {
+      "grouping-radius": ["radius"],
+      "attended-groups": ["attended"],
+      "view-width": ["width", "height", "center"],
+      focus: ["focus", "center"],
+    };
     const vision = readVision(pins);
     this.keys = new Set(vision.pinned);
-    this.changes = Object.fromEntries(vision.pinned.flatMap((key) => fields[key] ?? []).map((field) => [field, vision[field]]));
+    this.changes = Object.fromEntries(
+      vision.pinned.flatMap((key) => fields[key] ?? []).map((field) => [field, vision[field]]),
+    );
   },
 
   /** Tell the server whatever it has yet to hear. A drag makes one request at a time. */
@@ -73,7 +80,9 @@ const eyes = {
     if (this.busy.has(name) || this.sent[name] === key) return;
     this.busy.add(name);
     this.sent[name] = key;
-    ask(name, question).then(use, complain).finally(() => this.busy.delete(name) && changed());
+    ask(name, question)
+      .then(use, complain)
+      .finally(() => this.busy.delete(name) && changed());
   },
 };
 
@@ -102,8 +111,15 @@ function showEyes() {
   $("release").hidden = !eyes.keys.size;
   fill($("release"), game.growing ? "Unpin" : "Reset");
   const attended = tables.groups.rows.filter((group) => group.attended).length;
-  const hint = EXPORTED ? "" : game.growing
-    ? "A slider, or dragging the focus, pins that setting at once."
-    : "Move a slider, or drag the focus, to preview this tick.";
-  fill($("eyes-note"), vision ? `${attended} of ${plural(tables.groups.length, "group")} attended. ${hint}` : "Nothing is perceived on this tick.");
+  const hint = EXPORTED
+    ? ""
+    : game.growing
+      ? "A slider, or dragging the focus, pins that setting at once."
+      : "Move a slider, or drag the focus, to preview this tick.";
+  fill(
+    $("eyes-note"),
+    vision
+      ? `${attended} of ${plural(tables.groups.length, "group")} attended. ${hint}`
+      : "Nothing is perceived on this tick.",
+  );
 }

@@ -3,20 +3,62 @@
 const ENDED_KEPT = 16;
 const STUCK = ["tie", "conflict", "constraint-failure"];
 
-const readFact = ([id, attribute, value, support = "input", link = false, rule = null, acceptable = false], since) =>
-  ({ id, attribute, value, support, link, rule, acceptable, since });
-const readPreference = ([id, attribute, value, mark, referent, rule]) => ({ id, attribute, value, mark, referent, rule });
-const readFiring = ([, rule, , , , preferences], tick) => ({ rule, tick, preferences: preferences.map(readPreference) });
-const readCommand = ([, node, name, parameters, operator, rules], tick) =>
-  ({ node, name, parameters, operator, rules, tick, status: "running", answered: tick });
+const readFact = ([id, attribute, value, support = "input", link = false, rule = null, acceptable = false], since) => ({
+  id,
+  attribute,
+  value,
+  support,
+  link,
+  rule,
+  acceptable,
+  since,
+});
+const readPreference = ([id, attribute, value, mark, referent, rule]) => ({
+  id,
+  attribute,
+  value,
+  mark,
+  referent,
+  rule,
+});
+const readFiring = ([, rule, , , , preferences], tick) => ({
+  rule,
+  tick,
+  preferences: preferences.map(readPreference),
+});
+const readCommand = ([, node, name, parameters, operator, rules], tick) => ({
+  node,
+  name,
+  parameters,
+  operator,
+  rules,
+  tick,
+  status: "running",
+  answered: tick,
+});
 const readAnswer = ([, , status, reason, parameter], answered) => ({ status, reason, parameter, answered });
 const readDecision = ([, state, stack, operators, , winner, impasse], tick) => ({
-  state, winner, impasse, tick,
+  state,
+  winner,
+  impasse,
+  tick,
   stack: stack.map(([id, name, impasse, winner, operator]) => ({ id, name, impasse, operator: operator ?? winner })),
   operators: operators.map(([id, name, preferences]) => ({ id, name, preferences: preferences.map(readPreference) })),
 });
 
-const VISION_FIELDS = ["radius", "byOwner", "attended", "focus", "center", "width", "height", "limits", "stay", "neutrals", "pinned"];
+const VISION_FIELDS = [
+  "radius",
+  "byOwner",
+  "attended",
+  "focus",
+  "center",
+  "width",
+  "height",
+  "limits",
+  "stay",
+  "neutrals",
+  "pinned",
+];
 const readVision = (row) => Object.fromEntries(VISION_FIELDS.map((name, n) => [name, row[n]]));
 const writeVision = (vision) => VISION_FIELDS.map((name) => vision[name]);
 
@@ -63,8 +105,10 @@ class Mind {
     this.facts = numbered(facts, (row) => readFact(...row));
     this.firings = numbered(firings, (row) => readFiring(...row));
     this.decisions = decisions.map((row) => readDecision(...row));
-    this.commands = numbered(commands, ([given, tick, answer, answered]) =>
-      ({ ...readCommand(given, tick), ...readAnswer(answer, answered) }));
+    this.commands = numbered(commands, ([given, tick, answer, answered]) => ({
+      ...readCommand(given, tick),
+      ...readAnswer(answer, answered),
+    }));
     this.choices = []; // the decisions of the last tick on which any chose an operator, or could not
     this.begin();
   }

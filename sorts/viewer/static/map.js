@@ -11,7 +11,9 @@ const camera = {
   get scale() {
     const { width, height } = ui.game.header;
     const { clientWidth, clientHeight } = $("map");
-    return this.zoom * Math.max(Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height), 1e-4);
+    return (
+      this.zoom * Math.max(Math.min((clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height), 1e-4)
+    );
   },
 
   /** Where the map's top left corner is on the canvas. */
@@ -29,10 +31,13 @@ const camera = {
   /** Move so that a point of the map lies under a pixel. */
   hold([x, y], [across, down]) {
     const { width, height } = ui.game.header;
-    this.middle = this.zoom === 1 ? null : [
-      clamp(x + ($("map").clientWidth / 2 - across) / this.scale, 0, width),
-      clamp(y + ($("map").clientHeight / 2 - down) / this.scale, 0, height),
-    ];
+    this.middle =
+      this.zoom === 1
+        ? null
+        : [
+            clamp(x + ($("map").clientWidth / 2 - across) / this.scale, 0, width),
+            clamp(y + ($("map").clientHeight / 2 - down) / this.scale, 0, height),
+          ];
   },
 };
 
@@ -52,8 +57,10 @@ const motion = {
     for (const [id, old] of this.before) {
       const now = bodies.get(id);
       const aim = (now?.shooting && bodies.get(now.target)) || now;
-      if (!now && old.hp > 0 && old.hp < ui.game.header.types[old.type]?.hp) this.fallen.push({ ...old, tick: frame.tick });
-      else if (aim && (aim.x !== old.x || aim.y !== old.y)) this.headings.set(id, Math.atan2(aim.y - old.y, aim.x - old.x));
+      if (!now && old.hp > 0 && old.hp < ui.game.header.types[old.type]?.hp)
+        this.fallen.push({ ...old, tick: frame.tick });
+      else if (aim && (aim.x !== old.x || aim.y !== old.y))
+        this.headings.set(id, Math.atan2(aim.y - old.y, aim.x - old.x));
     }
     Object.assign(this, { tick: frame.tick, bodies });
   },
@@ -81,11 +88,19 @@ const halfSides = ({ kind }) => [kind.width / 2 || kind.radius, kind.height / 2 
 
 const land = {
   fog: document.createElement("canvas"),
+  picture: document.createElement("canvas"),
 
   /** The cliffs' outline, and the fog as a picture of one pixel a tile. Both are kept until the tiles change. */
   prepare(tiles) {
     if (this.tiles === tiles && this.version === tiles.version && this.perceived === ui.perceived) return;
-    Object.assign(this, { tiles, version: tiles.version, perceived: ui.perceived, cliffs: new Path2D(), rims: new Path2D() });
+    Object.assign(this, {
+      tiles,
+      key: null,
+      version: tiles.version,
+      perceived: ui.perceived,
+      cliffs: new Path2D(),
+      rims: new Path2D(),
+    });
     const { width, height, tile } = ui.game.header;
     const [across, down] = [Math.ceil(width / tile), Math.ceil(height / tile)];
     const [terrain, sight] = [tiles.column("terrain"), tiles.column("sight")];
@@ -101,24 +116,45 @@ const land = {
     this.fog.getContext("2d").putImageData(veil, 0, 0);
   },
 
-  draw(pen, pixel) {
-    const { header: { width, height, tile }, colours } = ui.game;
+  /** Painting the land is most of a frame's cost without a GPU, so it is done only when something changes. */
+  draw(pen) {
+    const { width, height } = pen.canvas;
     this.prepare(ui.frame.tables.tiles);
+    const view = pen.getTransform();
+    const key = [width, height, view, ui.overlays.fog].join();
+    if (key !== this.key) {
+      this.key = key;
+      Object.assign(this.picture, { width, height });
+      const brush = this.picture.getContext("2d", { alpha: false });
+      brush.fillStyle = ui.game.colours.void;
+      brush.fillRect(0, 0, width, height);
+      brush.setTransform(view);
+      this.paint(brush);
+    }
+    pen.resetTransform();
+    pen.drawImage(this.picture, 0, 0);
+    pen.setTransform(view);
+  },
+
+  paint(pen) {
+    const { header, colours } = ui.game;
     pen.fillStyle = colours.ground;
-    pen.fillRect(0, 0, width, height);
+    pen.fillRect(0, 0, header.width, header.height);
     pen.fillStyle = colours.cliff;
     pen.fill(this.cliffs);
     pen.fillStyle = "#ffffff1c";
     pen.fill(this.rims);
-    if (ui.overlays.fog || ui.perceived) pen.drawImage(this.fog, 0, 0, this.fog.width * tile, this.fog.height * tile);
+    if (header.fog && (ui.overlays.fog || ui.perceived)) {
+      pen.drawImage(this.fog, 0, 0, this.fog.width * header.tile, this.fog.height * header.tile);
+    }
     pen.strokeStyle = "#2c3750";
-    pen.lineWidth = pixel;
-    pen.strokeRect(0, 0, width, height);
+    pen.lineWidth = 1 / camera.scale;
+    pen.strokeRect(0, 0, header.width, header.height);
   },
 };
 
 function drawMap() {
-  const pen = cleared($("map"));
+  const pen = cleared($("map"), { alpha: false });
   const scale = camera.scale;
   const pixel = 1 / scale;
   const things = (ui.things = visibleThings());
@@ -126,7 +162,7 @@ function drawMap() {
   pen.translate(...camera.origin);
   pen.scale(scale, scale);
   pen.lineCap = pen.lineJoin = "round";
-  land.draw(pen, pixel);
+  land.draw(pen);
   drawViewfield(pen, pixel);
   if (ui.overlays.paths) drawPaths(pen, pixel, things);
   const outlines = ui.overlays.groups ? drawGroups(pen, pixel, things, groups) : [];
@@ -151,7 +187,13 @@ function drawBody(pen, pixel, thing) {
   pen.lineWidth = 1.5 * pixel;
   pen.beginPath();
   if (kind.max_diggers) {
-    for (const [dx, dy] of [[0, -1], [0.75, 0], [0, 1], [-0.75, 0]]) pen.lineTo(x + dx * across, y + dy * down);
+    for (const [dx, dy] of [
+      [0, -1],
+      [0.75, 0],
+      [0, 1],
+      [-0.75, 0],
+    ])
+      pen.lineTo(x + dx * across, y + dy * down);
     pen.fill();
   } else if (kind.width) {
     drawBuilding(pen, pixel, thing, colour);
@@ -179,7 +221,14 @@ function drawBuilding(pen, pixel, { kind, x, y, activity, ghost }, colour) {
   pen.font = `700 ${Math.min(kind.width, kind.height) * 0.36}px ${FONT}`;
   pen.textAlign = "center";
   pen.textBaseline = "middle";
-  pen.fillText(kind.name.split("-").map((word) => word.charAt(0).toUpperCase()).join(""), x, y);
+  pen.fillText(
+    kind.name
+      .split("-")
+      .map((word) => word.charAt(0).toUpperCase())
+      .join(""),
+    x,
+    y,
+  );
 }
 
 function drawUnit(pen, pixel, { id, kind, x, y, minerals, ghost }, radius, colour) {
@@ -205,8 +254,14 @@ function drawUnit(pen, pixel, { id, kind, x, y, minerals, ghost }, radius, colou
 
 function drawShots(pen, pixel, things) {
   const { game, frame } = ui;
-  const fallen = motion.fallen.filter((thing) => thing.seen || !ui.perceived)
-    .map((thing) => ({ ...thing, x: thing.x / game.scale, y: thing.y / game.scale, kind: game.header.types[thing.type] }));
+  const fallen = motion.fallen
+    .filter((thing) => thing.seen || !ui.perceived)
+    .map((thing) => ({
+      ...thing,
+      x: thing.x / game.scale,
+      y: thing.y / game.scale,
+      kind: game.header.types[thing.type],
+    }));
   const places = new Map([...fallen, ...things].map((thing) => [thing.id, thing]));
   for (const thing of things) {
     const target = thing.shooting && places.get(thing.target);
@@ -214,7 +269,10 @@ function drawShots(pen, pixel, things) {
     pen.beginPath();
     pen.moveTo(thing.x, thing.y);
     pen.lineTo(target.x, target.y);
-    for (const [colour, width] of [[faded(game.colour(thing), 0.3), 4], [game.colours.shot, 1]]) {
+    for (const [colour, width] of [
+      [faded(game.colour(thing), 0.3), 4],
+      [game.colours.shot, 1],
+    ]) {
       pen.strokeStyle = colour;
       pen.lineWidth = width * pixel;
       pen.stroke();

@@ -15,19 +15,33 @@ function showMemory() {
     const summary = SUMMARY.flatMap((name) => facts.filter((fact) => fact.attribute === name && !fact.link));
     const toggle = h("button.link", { "data-path": path, "aria-expanded": open }, label);
     return [
-      h("div", toggle, !open && h("span.dim", ` ${summary.map((fact) => (fact.attribute === "id" ? `#${fact.value}` : fact.value)).join(" ")}`), extra),
+      h(
+        "div",
+        toggle,
+        !open &&
+          h(
+            "span.dim",
+            ` ${summary.map((fact) => (fact.attribute === "id" ? `#${fact.value}` : fact.value)).join(" ")}`,
+          ),
+        extra,
+      ),
       open && h("div.branch", children(facts, path)),
     ];
   }
 
   function children(facts, path) {
-    const order = (a, b) => a.link - b.link || String(a.attribute).localeCompare(b.attribute) ||
+    const order = (a, b) =>
+      a.link - b.link ||
+      String(a.attribute).localeCompare(b.attribute) ||
       String(a.value).localeCompare(b.value, "en", { numeric: true });
     return facts.toSorted(order).map((fact) => {
       if (--budget < 0) return budget === -1 && note("Close a branch to see more.");
       const { attribute, value, acceptable, support, rule, since } = fact;
       const title = `${{ i: "Lasts while its rule matches", o: "Persists until a rule removes it", input: "Written by the middleware" }[support] ?? "Made by the architecture"}. Since tick ${since}.`;
-      const label = [h("span.attribute", `^${attribute} `), h("span", { class: since === tick ? "fresh" : "", title }, `${value}${acceptable ? " +" : ""}`)];
+      const label = [
+        h("span.attribute", `^${attribute} `),
+        h("span", { class: since === tick ? "fresh" : "", title }, `${value}${acceptable ? " +" : ""}`),
+      ];
       if (!fact.link) return h("div.leaf", label, ruleLink(rule));
       // The links of the architecture keep their place in the tree from game to game.
       const step = support === "architecture" ? attribute : `${attribute} ${value}${acceptable ? "+" : ""}`;
@@ -36,6 +50,9 @@ function showMemory() {
   }
 
   const states = byId.size ? goalStack(mind) : [];
-  fill($("tree"), states.map(({ id, name }) => branch(id, `/${id}`, h("b", name ? `${id} ${name}` : id))),
-    !states.length && note("Only the native engine records working memory."));
+  fill(
+    $("tree"),
+    states.map(({ id, name }) => branch(id, `/${id}`, h("b", name ? `${id} ${name}` : id))),
+    !states.length && note("Only the native engine records working memory."),
+  );
 }

@@ -22,9 +22,16 @@ function hull(points) {
 }
 
 function outlineOf(members, padding) {
-  const corners = members.flatMap(({ x, y, kind }) => (kind.width
-    ? [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([dx, dy]) => [x + (dx * kind.width) / 2, y + (dy * kind.height) / 2])
-    : [[x, y]]));
+  const corners = members.flatMap(({ x, y, kind }) =>
+    kind.width
+      ? [
+          [-1, -1],
+          [1, -1],
+          [1, 1],
+          [-1, 1],
+        ].map(([dx, dy]) => [x + (dx * kind.width) / 2, y + (dy * kind.height) / 2])
+      : [[x, y]],
+  );
   const reach = padding + members.reduce((most, { kind }) => Math.max(most, kind.radius), 0);
   return hull(hull(corners).flatMap(([x, y]) => RING.map(([dx, dy]) => [x + dx * reach, y + dy * reach])));
 }
@@ -60,10 +67,17 @@ function drawLabels(pen, pixel, outlines) {
   const worth = ({ group }) => group.held * 1000 + group.members;
   for (const { group, colour, top } of outlines.sort((a, b) => worth(b) - worth(a)).slice(0, MOST_LABELS)) {
     const order = !ui.previewed && ui.frame.orders.get(group.id)?.[0];
-    const words = [!ui.previewed && `#${group.id}`, group.members > 1 && `×${group.members}`, order !== "none" && order];
+    const words = [
+      !ui.previewed && `#${group.id}`,
+      group.members > 1 && `×${group.members}`,
+      order !== "none" && order,
+    ];
     const text = present(words).join(" ");
     const [width, height] = [pen.measureText(text).width + 10 * pixel, 15 * pixel];
-    const [x, y] = [clamp(top[0], group.x_min, group.x_max) / 2 + group.x / 2, Math.max(top[1] - 9 * pixel, height / 2)];
+    const [x, y] = [
+      clamp(top[0], group.x_min, group.x_max) / 2 + group.x / 2,
+      Math.max(top[1] - 9 * pixel, height / 2),
+    ];
     const clashes = (other) => Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < height;
     if (!text || taken.some(clashes)) continue;
     taken.push({ x, y, width });
@@ -92,7 +106,11 @@ function drawPaths(pen, pixel, things) {
 }
 
 function viewfield() {
-  const { center: [x, y], width, height } = ui.vision;
+  const {
+    center: [x, y],
+    width,
+    height,
+  } = ui.vision;
   return { left: x - width / 2, top: y - height / 2, width, height };
 }
 
@@ -108,7 +126,7 @@ function drawViewfield(pen, pixel) {
   if (ui.overlays.viewfield) {
     pen.rect(left, top, width, height);
     pen.fillStyle = "#05070b70";
-    pen.fill("evenodd");
+    if (left > 0 || top > 0 || left + width < header.width || top + height < header.height) pen.fill("evenodd");
     pen.strokeStyle = faded(colours.focus, 0.55);
     pen.strokeRect(left, top, width, height);
   }
@@ -144,7 +162,8 @@ function drawCounts(pen, pixel) {
     const room = Math.min(corner[1] + height / 3, header.height) - y;
     const wide = Math.min(corner[0] + width / 3, header.width) - x;
     const counts = [...ui.tables.sectors.column(String(sector))]
-      .map((count, n) => count && `${count} ${header.features[n]}`).filter(Boolean);
+      .map((count, n) => count && `${count} ${header.features[n]}`)
+      .filter(Boolean);
     counts.slice(0, wide > 0 ? Math.max(Math.floor(room / line), 0) : 0).forEach((text, n) => {
       pen.fillStyle = faded(colours.focus, 0.85);
       pen.strokeText(text, x, y + n * line, wide);
@@ -159,11 +178,19 @@ function drawFocus(pen, pixel) {
   const radius = FOCUS_RADIUS * pixel;
   pen.beginPath();
   pen.arc(x, y, radius * 0.75, 0, 2 * Math.PI);
-  for (const [dx, dy] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+  for (const [dx, dy] of [
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+  ]) {
     pen.moveTo(x + dx * radius * 0.4, y + dy * radius * 0.4);
     pen.lineTo(x + dx * radius * 1.25, y + dy * radius * 1.25);
   }
-  for (const [colour, width] of [["#0b0e14", 4], [ui.game.colours.focus, 1.75]]) {
+  for (const [colour, width] of [
+    ["#0b0e14", 4],
+    [ui.game.colours.focus, 1.75],
+  ]) {
     pen.strokeStyle = colour;
     pen.lineWidth = width * pixel;
     pen.stroke();
@@ -181,6 +208,7 @@ function drawSelection(pen, pixel, things) {
   const { from, to, purpose } = pointer.drag ?? {};
   if (purpose === "box") pen.rect(...from, to[0] - from[0], to[1] - from[1]);
   const site = pointer.pending?.kind;
-  if (site && pointer.at) pen.rect(pointer.at[0] - site.width / 2, pointer.at[1] - site.height / 2, site.width, site.height);
+  if (site && pointer.at)
+    pen.rect(pointer.at[0] - site.width / 2, pointer.at[1] - site.height / 2, site.width, site.height);
   pen.stroke();
 }

@@ -49,7 +49,8 @@ function move(event, at) {
   drag.to = at;
   drag.moved ||= Math.hypot(event.offsetX - drag.start[0], event.offsetY - drag.start[1]) > CLICK_SLACK;
   if (drag.moved && drag.purpose === "pan") camera.hold(drag.from, [event.offsetX, event.offsetY]);
-  if (drag.moved && drag.purpose === "focus") eyes.set("focus", { focus: [clamp(at[0], 0, width), clamp(at[1], 0, height)] });
+  if (drag.moved && drag.purpose === "focus")
+    eyes.set("focus", { focus: [clamp(at[0], 0, width), clamp(at[1], 0, height)] });
 }
 
 function lift(event, at) {
@@ -71,11 +72,21 @@ function zoom(event, at) {
 }
 
 function startPointer() {
-  const handlers = { pointerdown: press, pointermove: move, pointerup: lift, wheel: zoom, contextmenu: (event) => event.preventDefault() };
+  const handlers = {
+    pointerdown: press,
+    pointermove: move,
+    pointerup: lift,
+    wheel: zoom,
+    contextmenu: (event) => event.preventDefault(),
+  };
   for (const [name, handle] of Object.entries(handlers)) {
-    $("map").addEventListener(name, (event) => {
-      handle(event, camera.toMap(event.offsetX, event.offsetY));
-      changed();
-    }, { passive: false });
+    $("map").addEventListener(
+      name,
+      (event) => {
+        handle(event, camera.toMap(event.offsetX, event.offsetY));
+        changed();
+      },
+      { passive: false },
+    );
   }
 }

@@ -52,7 +52,9 @@ class Game {
   }
 
   colour(thing) {
-    return this.header.types[thing.type]?.max_diggers ? this.colours.mineral : (this.owners[thing.owner] ?? this.colours.neutral);
+    return this.header.types[thing.type]?.max_diggers
+      ? this.colours.mineral
+      : (this.owners[thing.owner] ?? this.colours.neutral);
   }
 
   /** The records from the keyframe before a tick, at least up to that tick. */
@@ -78,7 +80,7 @@ class Game {
     while (frame.tick < tick) frame.apply(records[frame.tick + 1 - first]);
     const next = this.keyframes.find((keyframe) => keyframe > tick);
     // If this fails, so will the request that really needs it, and that one is reported.
-    if (next && !this.runs.has(next)) this.records(next).catch(() => {});
+    if (ui.playing && next && !this.runs.has(next)) this.records(next).catch(() => {});
     return frame;
   }
 }

@@ -1,6 +1,16 @@
 // The timeline: bands for the active task, and plots of the economy and the armies.
 
-const TASK_COLOURS = ["#5b8def", "#e5884f", "#4fb88a", "#b07fe0", "#d9b84a", "#e06c8a", "#4fb6c9", "#8fa65a", "#a0846c"];
+const TASK_COLOURS = [
+  "#5b8def",
+  "#e5884f",
+  "#4fb88a",
+  "#b07fe0",
+  "#d9b84a",
+  "#e06c8a",
+  "#4fb6c9",
+  "#8fa65a",
+  "#a0846c",
+];
 const GUTTER = 118; // pixels for the rows' names
 const ROWS = { legend: 14, task: [24, 14], plots: [47, 88], axis: 146 };
 
@@ -10,7 +20,10 @@ const timeline = {
   /** The ticks that the width stands for. A live game gets room to grow into. */
   get span() {
     const { last, growing, header } = ui.game;
-    return Math.max(growing ? Math.min(header.ticks, 960 * 2 ** Math.max(Math.ceil(Math.log2((last + 1) / 960)), 0)) : last, 1);
+    return Math.max(
+      growing ? Math.min(header.ticks, 960 * 2 ** Math.max(Math.ceil(Math.log2((last + 1) / 960)), 0)) : last,
+      1,
+    );
   },
 
   x(tick) {
@@ -49,11 +62,15 @@ const timeline = {
     pen.textBaseline = "middle";
     this.paintAxis(pen);
     this.paintTasks(pen);
-    const plots = Object.entries({ scores: "Score", workers: "Workers", army: "Army hp" })
-      .filter(([figure]) => figure === "scores" || samples.some((sample) => sample[figure].some(Boolean)));
+    const plots = Object.entries({ scores: "Score", workers: "Workers", army: "Army hp" }).filter(
+      ([figure]) => figure === "scores" || samples.some((sample) => sample[figure].some(Boolean)),
+    );
     const [top, height] = [ROWS.plots[0], ROWS.plots[1] / plots.length];
     plots.forEach(([figure, name], n) => this.plot(pen, [top + n * height, height - 4], name, figure));
-    const marks = [[(sample) => sample.refused, "#ff7d85", 39], [(sample) => sample.fired.includes(ui.rule), "#ffffff", 42]];
+    const marks = [
+      [(sample) => sample.refused, "#ff7d85", 39],
+      [(sample) => sample.fired.includes(ui.rule), "#ffffff", 42],
+    ];
     for (const [wanted, colour, y] of marks) {
       pen.fillStyle = colour;
       for (const sample of samples.filter(wanted)) pen.fillRect(this.x(sample.tick) - 1, y, 2, 3);
@@ -61,10 +78,12 @@ const timeline = {
   },
 
   paintAxis(pen) {
-    const seconds = [5, 15, 30, 60, 120, 300, 900, 3600, 14400].find((n) => this.x(n * TICKS_PER_SECOND) > GUTTER + 70) ?? 86400;
+    const seconds =
+      [5, 15, 30, 60, 120, 300, 900, 3600, 14400].find((n) => this.x(n * TICKS_PER_SECOND) > GUTTER + 70) ?? 86400;
     pen.fillStyle = "#93a0b6";
     pen.textAlign = "center";
-    for (let tick = 0; tick <= this.span; tick += seconds * TICKS_PER_SECOND) pen.fillText(clock(tick), this.x(tick), ROWS.axis);
+    for (let tick = 0; tick <= this.span; tick += seconds * TICKS_PER_SECOND)
+      pen.fillText(clock(tick), this.x(tick), ROWS.axis);
     pen.textAlign = "left";
   },
 
@@ -104,11 +123,15 @@ const timeline = {
     const { samples, owners, secret, header } = ui.game;
     const [top, height] = row;
     const players = [...owners.keys()].filter((player) => !secret || player === header.player);
-    const most = samples.reduce((most, sample) => Math.max(most, ...players.map((player) => sample[figure][player] ?? 0)), 1);
+    const most = samples.reduce(
+      (most, sample) => Math.max(most, ...players.map((player) => sample[figure][player] ?? 0)),
+      1,
+    );
     this.lane(pen, row, name);
     for (const player of players) {
       pen.beginPath();
-      for (const sample of samples) pen.lineTo(this.x(sample.tick), top + height - 1 - ((height - 4) * sample[figure][player]) / most);
+      for (const sample of samples)
+        pen.lineTo(this.x(sample.tick), top + height - 1 - ((height - 4) * sample[figure][player]) / most);
       pen.strokeStyle = owners[player];
       pen.lineWidth = 1.5;
       pen.stroke();
