@@ -74,6 +74,11 @@ class Perception:
         return self._memory.known_rows
 
     @property
+    def tracks(self) -> Table:
+        """A TRACK for each id."""
+        return self._memory.tracks
+
+    @property
     def last_seen(self) -> Ints:
         """[tile y, tile x]: the tick when it was last in sight, or -1."""
         return self._memory.last_seen
