@@ -25,7 +25,8 @@ class Foreman(Protocol):
     def want_depot(self, worker: Harvest) -> None:
         """The same."""
 
-    def digging(self, worker: Harvest) -> None: ...
+    def digging(self, worker: Harvest) -> int | None:
+        """For how many ticks to dig, or None for as long as it takes."""
 
     def delivered(self, worker: Harvest) -> None: ...
 
@@ -35,7 +36,7 @@ class Foreman(Protocol):
 
 
 class Harvest(Behaviour):
-    """States: asking, outbound, digging, homebound, delivering. It ends only by failing."""
+    """States: asking, waiting, outbound, digging, homebound, delivering. It ends only by failing."""
 
     name = "harvest"
 
@@ -45,7 +46,19 @@ class Harvest(Behaviour):
         self.kind = hands.setting.types[self.body["type"]]
         self.target = NOBODY
         self._foreman = foreman
-        self._mishaps = self.balks = 0
+        self.balks = 0  # tries in a row at getting under way
+        self._mishaps = 0
+        self._laden = False  # it has dug for as long as it was told to
+
+    @property
+    def place(self) -> tuple[float, float]:
+        body = self.body
+        return float(body["x"]), float(body["y"])
+
+    @property
+    def filling_time(self) -> int:
+        """The ticks of digging that would fill it."""
+        return (self.kind.capacity - int(self.body["minerals"])) * self.kind.dig_time
 
     def start(self) -> None:
         if self.kind.harvests:
@@ -60,7 +73,7 @@ class Harvest(Behaviour):
         """Get a patch to go to, or a depot if it has a load worth carrying."""
         self.state = "asking"
         self.hands.halt(self.unit)
-        if 2 * self.body["minerals"] > self.kind.capacity:
+        if self._laden or 2 * self.body["minerals"] > self.kind.capacity:
             self._foreman.want_depot(self)
         else:
             self._foreman.want_patch(self)
@@ -74,9 +87,10 @@ class Harvest(Behaviour):
         elif arrival is not None:
             self.hands.wake_in(self, arrival - self.hands.view.tick)
 
-    def pause(self) -> None:
-        self.state = "waiting"
-        self.hands.wake_in(self, 1)
+    def balk(self) -> None:
+        """Ask again, less soon each time."""
+        self.state, self.balks = "waiting", self.balks + 1
+        self.hands.wake_in(self, self.balks - 1)
 
     def on(self, event: Event) -> None:
         walking = self.state in ("outbound", "homebound")
@@ -86,7 +100,8 @@ class Harvest(Behaviour):
             case "outbound", Event.ARRIVED | Event.TIMER if self._within(self.kind.dig_reach):
                 self.state = "digging"
                 self.hands.do(self.unit, DIG, self.target)
-                self._foreman.digging(self)
+                if ticks := self._foreman.digging(self):
+                    self.hands.wake_in(self, ticks)
             case "outbound", Event.ARRIVED:
                 self.hands.wake_in(self, _PAUSE)
             case "homebound", Event.ARRIVED | Event.TIMER if self._within(self.kind.deliver_reach):
@@ -94,27 +109,31 @@ class Harvest(Behaviour):
                 self.hands.do(self.unit, DELIVER, self.target)
                 self.hands.wake_in(self, 1)
             case "delivering", Event.TIMER:
-                self._mishaps = 0
+                self._mishaps, self._laden = 0, False
                 self._foreman.delivered(self)
+                self.ask()
+            case "digging", Event.TIMER:
+                self._laden = True
                 self.ask()
             case ("digging", Event.FINISHED) | ("waiting", Event.TIMER):
                 self.ask()
             case _, Event.TIMER | Event.TARGET_GONE if walking:
                 self.ask()
             case _, Event.NO_PATH | Event.STUCK if walking:
-                self._try_again(WALK_FAILURES[event])
+                self.try_again(WALK_FAILURES[event])
             case "digging" | "delivering", Event.REFUSED:
-                self._try_again(self.refusal)
+                self.try_again(self.refusal)
 
     def _within(self, reach: float) -> bool:
         view = self.hands.view
         row = view.rows[self.target]
         return bool(row != NOBODY and gap(self.body, view.objects[row]) <= reach)
 
-    def _try_again(self, reason: str) -> None:
+    def try_again(self, reason: str) -> None:
         self._mishaps += reason != "crowded"
         if self._mishaps > _MISHAPS:
             self.fail(reason)
-        else:
+            return
+        if reason != "crowded":
             self._foreman.thwarted(self)
-            self.ask()
+        self.ask()

@@ -1,7 +1,7 @@
 """The mining coordinator.
 
-Each time a worker sets out, it gets the turn at a patch that brings its load home soonest, and books its lane
-out, its standing spot and its lane home in the timetable. One that cannot be booked goes as an ordinary walker.
+Each time a worker sets out, it gets the route that should bring its load home soonest, and books its lane and its
+standing spot in the timetable. One that cannot be booked goes as an ordinary walker.
 """
 
 import math
@@ -13,37 +13,45 @@ import numpy as np
 
 from sorts.fsm.hands import Hands
 from sorts.fsm.harvest import Harvest
-from sorts.middleware.mining_routes import SLACK, Route, RouteMap
-from sorts.navigation.clearance import Points
+from sorts.middleware.mining_routes import Route, RouteMap
+from sorts.middleware.mining_spots import SLACK, way_to
 from sorts.navigation.navigator import length
-from sorts.navigation.timetable import Timetable, point
+from sorts.navigation.timetable import Leg, Timetable, spot
+from sorts.navigation.walkers import Walkers
 
-_HORIZON: Final = 10  # trips over which a move to a better depot must pay off
-_RATE: Final = 0.25  # the weight of the latest trip in a route's delay
+_LATER_TRIPS: Final = 10  # over which a move to a better depot must pay off
+_WAITING: Final = 20  # a tick in a queue costs far more than a tick on the way, since it stands in the lanes
+_RATE: Final = 0.1  # the weight of the latest trip in a route's delay
+_NOISE: Final = 3  # ticks of delay that traffic gives any route now and then
+_OUTLIER: Final = 16  # ticks; a trip that is later than this has met with bad luck
 _MEMORY: Final = 600  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a route that thwarted a worker is left alone
-_SLIP: Final = 30  # ticks by which a booked leg may overrun
-_EXIT = 5
-_BALKS = 6
-_TURNABOUT: Final = 1  # ticks booked at the depot: one to deliver, and the rest to get clear
+_SLIP: Final = 20  # ticks by which a booked leg may overrun
+_BALKS: Final = 6  # tries at a booking, since a walker upsets booked traffic
+_FAR: Final = 150  # ticks of walking beyond which a leg may not fit in the timetable
 _QUEUE: Final = 3  # tiles from a patch at which a walker waits for its turn
+_CLAIM: Final = 130  # ticks after a spot's last booking for which traffic keeps off it
+_LAST_CALL: Final = 6  # ticks in hand for the game's last delivery
 
 
 @dataclass
 class _Trip:
     route: Route
-    due: int  # when the load should be home, going by the route's length
-    home: int | None  # when the timetable has it home
+    turn: int  # the tick from which there is room for it at the patch
+    due: float  # when the load should be home, going by the route's length
 
 
 class MiningCoordinator:
     """Start what `harvest` returns with `hands.start`. Call `update` between `hands.begin` and `finish`."""
 
     def __init__(self, hands: Hands, learning: bool = True) -> None:
-        self.hands = hands
+        assert isinstance(hands.walkers, Walkers)
+        self.hands, self._walkers = hands, hands.walkers
         self.learning = learning
         self.routes = RouteMap(hands.navigator)
-        self.timetable = Timetable(hands.navigator)
+        self.timetable = Timetable(hands.walkers)
+        self._claims: dict[Route, int] = {}  # when each was last booked
+        self._usual = 0.0  # the lateness of trips on all routes
         self._crew: dict[int, Harvest] = {}
         self._trips: dict[int, _Trip] = {}
         self._empty: dict[int, Harvest] = {}  # those that want a patch
@@ -59,160 +67,174 @@ class MiningCoordinator:
         view = self.hands.view
         if self.routes.refresh(view):
             for unit, trip in list(self._trips.items()):
-                if self._crew[unit].state == "outbound" and not self.routes.holds(trip.route):
-                    self._crew[unit].ask()
+                if not self.routes.holds(trip.route):
+                    self._upset(self._crew[unit])
         for unit in self.timetable.upsets(view):
-            self._drop_bookings(unit)
-            if self._crew[unit].state in ("outbound", "homebound"):
-                self._crew[unit].ask()
-        if self._empty:
-            self._assign_patches()
-        while self._loaded:
-            self._send_home(self._loaded.popitem()[1])
+            self._upset(self._crew[unit])
+        while self._loaded or self._empty:
+            if self._loaded:
+                self._send_home(self._loaded.pop(next(iter(self._loaded))))
+            else:
+                for unit in sorted(self._empty, key=self._lead):
+                    self._send_out(self._empty.pop(unit))
         self.timetable.step(view, self.hands.actions)
 
     def want_patch(self, worker: Harvest) -> None:
-        self.dismiss(worker)
         self._crew[worker.unit] = self._empty[worker.unit] = worker
 
     def want_depot(self, worker: Harvest) -> None:
         self._crew[worker.unit] = self._loaded[worker.unit] = worker
 
-    def digging(self, worker: Harvest) -> None:
-        tick = self.hands.view.tick
-        self._trips[worker.unit].route.turns[worker.unit] = (tick, tick + _dig_time(worker))
+    def digging(self, worker: Harvest) -> int:
+        tick, trip = self.hands.view.tick, self._trips[worker.unit]
+        end = tick + self._dig_time(worker, trip.route, tick)
+        if trip.route.turns.get(worker.unit) != (tick, end):
+            trip.route.turns[worker.unit] = tick, end
+            self.timetable.cancel(worker.unit)
+        return end - tick
 
     def delivered(self, worker: Harvest) -> None:
-        if trip := self._trips.get(worker.unit):
+        if trip := self._end_trip(worker):
             self._learn(trip.route, self.hands.view.tick - trip.due)
 
     def thwarted(self, worker: Harvest) -> None:
-        if trip := self._trips.get(worker.unit):
-            trip.route.closed_until = self.hands.view.tick + _CLOSED
+        self.timetable.cancel(worker.unit)
+        if trip := self._end_trip(worker):
             self._learn(trip.route, _CLOSED)
-        self.dismiss(worker)
+            self.routes.forget(trip.route)
+            trip.route.closed_until = self.hands.view.tick + _CLOSED
 
     def dismiss(self, worker: Harvest) -> None:
-        self.timetable.cancel(worker.unit)
-        if trip := self._trips.pop(worker.unit, None):
-            trip.route.turns.pop(worker.unit, None)
+        self.timetable.release(worker.unit)
+        self._end_trip(worker)
         for table in (self._crew, self._empty, self._loaded):
             table.pop(worker.unit, None)
 
-    def _drop_bookings(self, unit: int) -> None:
-        self.timetable.cancel(unit)
-        if trip := self._trips.get(unit):
-            trip.home = None
+    def _end_trip(self, worker: Harvest) -> _Trip | None:
+        if trip := self._trips.pop(worker.unit, None):
+            trip.route.turns.pop(worker.unit, None)
+        return trip
+
+    def _upset(self, worker: Harvest) -> None:
+        self.timetable.cancel(worker.unit)
+        if worker.state in ("outbound", "homebound"):
+            worker.ask()
 
     def _learn(self, route: Route, lateness: float) -> None:
         if self.learning:
-            delay = self._delay(route)
-            route.delay, route.measured = delay + _RATE * (lateness - delay), self.hands.view.tick
+            delay, lateness = self._delay(route), min(lateness, self._usual + _OUTLIER)
+            self._usual += _RATE / 4 * (lateness - self._usual)
+            route.delay, route.measured = (
+                delay + _RATE * (lateness - self._usual - delay),
+                self.hands.view.tick,
+            )
 
     def _delay(self, route: Route) -> float:
         return route.delay / (1 + (self.hands.view.tick - route.measured) / _MEMORY)
 
-    def _assign_patches(self) -> None:
-        """Match workers to routes for the least total time, in rounds if there are more workers."""
-        from scipy.optimize import linear_sum_assignment
+    def _lead(self, unit: int) -> float:
+        """Those in front book first, or they would be booked in behind those that they stand before."""
+        worker = self._empty[unit]
+        routes = self.routes.choices(worker.kind, worker.patches, len(self._crew))
+        return math.dist(worker.place, routes[0].spot) if routes else 0
 
-        while self._empty:
-            first = next(iter(self._empty.values()))
-            party = [w for w in self._empty.values() if w.kind is first.kind and w.patches == first.patches]
-            routes = self.routes.choices(first.kind, first.patches, len(self._crew))
-            if not routes:
-                self._find_other_work(first)
-                continue
-            costs = np.array([self._costs(worker, routes) for worker in party])
-            # Only as many as gain nothing by waiting for the next round, in which the best routes come up again.
-            workers, choices = linear_sum_assignment(costs)
-            for n, choice in zip(workers.tolist(), choices.tolist(), strict=True):
-                if costs[n, choice] <= costs[workers, choices].min() + _dig_time(first) / 4:
-                    del self._empty[party[n].unit]
-                    self._send_out(party[n], routes[choice])
+    def _choose(self, worker: Harvest) -> _Trip | None:
+        """The trip that should cost least: the way out, the wait, the way home and what has been learned."""
+        here, tick, speed, stay = worker.place, self.hands.view.tick, worker.kind.speed, worker.filling_time
+        best, least = None, math.inf
+        shortest: dict[int, float] = {}
+        for route in self.routes.choices(worker.kind, worker.patches, len(self._crew)):
+            out, back = (math.dist(here, route.spot) + route.bends) / speed, route.length / speed
+            cost = out + back + _LATER_TRIPS * 2 * shortest.setdefault(route.depot, back)
+            if cost < least:
+                cost += max(self._delay(route) - _NOISE, 0)
+            if cost < least:
+                turn = route.first_turn(tick + out, stay)
+                cost += _WAITING * (turn - tick - out)
+                if cost < least:
+                    best, least = _Trip(route, int(turn), turn + stay + back), cost
+        return best
+
+    def _send_out(self, worker: Harvest) -> None:
+        view, unit, kind = self.hands.view, worker.unit, worker.kind
+        self._end_trip(worker)
+        trip = self._choose(worker)
+        if trip is None:
+            self._find_other_work(worker)
+            return
+        route = trip.route
+        self._trips[unit] = trip
+        way = self.timetable.join(worker.place, route.way[::-1], kind.radius)
+        if way is None:
+            worker.try_again("no-path")
+            return
+        soonest = view.tick + math.ceil(length(way) / kind.speed)
+        turn = max(soonest, trip.turn)
+        stay = self._dig_time(worker, route, turn)
+        self._claim(route)
+        leg = Leg(spot(route.spot, kind.radius), SLACK, way[1:-1], stay, trip.turn, turn + _SLIP)
+        arrival = self.timetable.book(view, unit, leg)
+        if arrival is not None:
+            route.turns[unit] = arrival, arrival + stay
+            self.timetable.book_exit(view, unit, route.way[1])
+        elif self._balk(worker, length(way)):
+            route.closed_until = turn + _SLIP // 2
+            return
+        else:
+            self.timetable.release(unit)
+            route.turns[unit] = turn, turn + stay
+            reach = kind.dig_reach if turn == soonest else _QUEUE * self.hands.setting.tile
+            self._walkers.approach(view, unit, route.patch, reach, way[1:-1])
+        worker.head_for("outbound", route.patch, arrival)
+
+    def _claim(self, route: Route) -> None:
+        tick = self.hands.view.tick
+        self._claims[route] = tick
+        self._claims = {route: last for route, last in self._claims.items() if tick - last < _CLAIM}
+        self.timetable.spots = np.array([route.spot for route in self._claims]).reshape(-1, 2)
+
+    def _send_home(self, worker: Harvest) -> None:
+        view, unit, kind, trip = self.hands.view, worker.unit, worker.kind, self._trips.get(worker.unit)
+        if not self.routes.depots:
+            worker.fail("no-depot")
+            return
+        here = worker.place
+        if trip is not None:
+            trip.route.turns.pop(unit, None)
+        if trip is not None and self.routes.holds(trip.route):
+            depot, way = trip.route.depot, self.timetable.join(here, trip.route.way[1:], kind.radius)
+        else:
+            depot = self.routes.nearest_depot(*here)
+            way = way_to(self.hands.navigator, here, self.routes.depots[depot], kind, here)
+        arrival = None
+        if way is not None:
+            latest = view.tick + math.ceil(length(way) / kind.speed) + _SLIP
+            leg = Leg(self.routes.things[depot], kind.deliver_reach, way[1:-1], 1, view.tick, latest)
+            arrival = self.timetable.book(view, unit, leg)
+            if arrival is not None:
+                self.timetable.book_exit(view, unit, way[-2])
+        if arrival is None:
+            if way is not None and self._balk(worker, length(way)):
+                return
+            self.timetable.release(unit)
+            self._walkers.approach(view, unit, depot, kind.deliver_reach)
+        worker.head_for("homebound", depot, arrival)
+
+    def _balk(self, worker: Harvest, distance: float) -> bool:
+        """Whether it is to try again shortly, rather than go as a walker."""
+        if worker.balks < _BALKS and distance < _FAR * worker.kind.speed:
+            worker.balk()
+            return True
+        return False
 
     def _find_other_work(self, worker: Harvest) -> None:
-        del self._empty[worker.unit]
         if worker.body["minerals"] or not self.routes.depots:
             self._loaded[worker.unit] = worker
         else:
             worker.fail("no-path" if self.routes.knows(worker.patches) else "no-minerals")
 
-    def _costs(self, worker: Harvest, routes: list[Route]) -> list[float]:
-        """For each route, the tick at which the worker's digging could start, plus the way home."""
-        here, tick, speed, stay = _place(worker), self.hands.view.tick, worker.kind.speed, _dig_time(worker)
-        shortest: dict[int, float] = {}
-        costs = []
-        for route in routes:
-            arrival = tick + (math.dist(here, route.entry) + route.inner_length) / speed
-            turn = max(arrival, route.first_turn(max(math.ceil(arrival), route.closed_until), stay) - 0.5)
-            later_trips = _HORIZON * 2 * shortest.setdefault(route.depot, route.length)
-            costs.append(turn + (route.length + later_trips) / speed + self._delay(route))
-        return costs
-
-    def _send_out(self, worker: Harvest, route: Route) -> None:
-        view, unit, kind, stay = self.hands.view, worker.unit, worker.kind, _dig_time(worker)
-        via, distance = self.routes.way_out(route, _place(worker), kind)
-        soonest = view.tick + math.ceil(distance / kind.speed)
-        turn = route.first_turn(soonest, stay)
-        trip = _Trip(route, turn + stay + math.ceil(route.length / kind.speed) + 1, None)
-        spot = point(*route.spot, kind.radius)
-        arrival = self.timetable.book(view, unit, spot, SLACK, via, stay, (turn - 2, turn + _SLIP))
-        turn = turn if arrival is None else arrival
-        if arrival is None and self._balk(worker):
-            return
-        self._trips[unit], route.turns[unit] = trip, (turn, turn + stay)
-        if arrival is None:
-            reach = kind.dig_reach if turn <= soonest else _QUEUE * self.hands.setting.tile
-            self.hands.walkers.approach(view, unit, route.patch, reach, via)
-        else:
-            trip.home = self._book_home(worker, route.depot, route.via, route.length)
-        worker.head_for("outbound", route.patch, arrival)
-
-    def _balk(self, worker: Harvest) -> bool:
-        """A walker among booked traffic upsets it all, so first stand and try again."""
-        worker.balks += 1
-        if worker.balks > _BALKS:
-            return False
-        worker.pause()
-        return True
-
-    def _book_home(self, worker: Harvest, depot: int, via: Points, distance: float) -> int | None:
-        view, kind = self.hands.view, worker.kind
-        start = max(self.timetable.until(worker.unit), view.tick)
-        window = (start, start + int(distance / kind.speed) + _SLIP)
-        thing = self.routes.things[depot]
-        arrival = self.timetable.book(view, worker.unit, thing, kind.deliver_reach, via, _TURNABOUT, window)
-        if arrival is not None:
-            self.timetable.book_exit(view, worker.unit, _EXIT)
-        return arrival
-
-    def _send_home(self, worker: Harvest) -> None:
-        view, unit, trip = self.hands.view, worker.unit, self._trips.get(worker.unit)
-        if not self.routes.depots:
-            worker.fail("no-depot")
-            return
-        on_route = trip is not None and self.routes.holds(trip.route)
-        if trip is not None:
-            _, end = trip.route.turns.pop(unit, (0, 0))
-            if on_route and trip.home is not None and end == view.tick:
-                worker.head_for("homebound", trip.route.depot, trip.home)
-                return
-        self._drop_bookings(unit)
-        depot = self.routes.nearest_depot(*_place(worker))
-        way = self.routes.way_home(_place(worker), depot, worker.kind)
-        arrival = None if way is None else self._book_home(worker, depot, way[1:-1], length(way))
-        if arrival is None and self._balk(worker):
-            return
-        if arrival is None:
-            self.hands.walkers.approach(view, unit, depot, worker.kind.deliver_reach)
-        worker.head_for("homebound", depot, arrival)
-
-
-def _place(worker: Harvest) -> tuple[float, float]:
-    body = worker.body
-    return float(body["x"]), float(body["y"])
-
-
-def _dig_time(worker: Harvest) -> int:
-    return (worker.kind.capacity - int(worker.body["minerals"])) * worker.kind.dig_time
+    def _dig_time(self, worker: Harvest, route: Route, start: int) -> int:
+        """Until it is full, unless only part of a load can be home before the game ends."""
+        each = worker.kind.dig_time
+        spare = self.hands.setting.ticks - start - math.ceil(route.length / worker.kind.speed) - _LAST_CALL
+        return spare - spare % each if each <= spare < worker.filling_time else worker.filling_time

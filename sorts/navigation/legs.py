@@ -1,124 +1,100 @@
-"""The kernels behind `Timetable`: a beam search through space and time, and one tick of keeping to its result."""
+"""A* through space and time, for a leg that meets nobody who has booked before.
+
+After Silver, "Cooperative Pathfinding" (2005), but off the grid: a place's successors are strides at a few angles.
+"""
 
 import math
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.model.actions import MOVE, NOTHING
 from sorts.model.geometry import gap_at
 from sorts.model.kernel import Record, Table, kernel
-from sorts.model.view import AWAY, DIGGING, NOBODY
+from sorts.model.view import NOBODY
 from sorts.navigation.clearance import Field, Points, clearance_at, is_clear
+from sorts.navigation.search import whole
 from sorts.navigation.steering import time_to_box
+from sorts.navigation.traffic import HORIZON, MOTION, SKIN, clashes, list_traffic, touches
 from sorts.navigation.walking import beside
 
-HORIZON: Final = 256  # ticks; `track[tick % HORIZON, seat]` is where a unit will be
-BEAM: Final = 16
-
-SEAT = np.dtype([("radius", "f8"), ("speed", "f8"), ("unit", "i8"), ("until", "i8")])
-PLACE = np.dtype([("x", "f8"), ("y", "f8"), ("score", "f8"), ("parent", "i4"), ("waypoint", "i4")])
-MOTION = np.dtype([(name, "f8") for name in ("x", "y", "vx", "vy", "radius")])
 GOAL = np.dtype(
-    [(name, "f8") for name in ("x", "y", "half_width", "half_height", "radius", "reach")]
-    + [("not_before", "i8"), ("stay", "i8"), ("latest", "i8")]
+    [
+        *((name, "f8") for name in ("x", "y", "half_width", "half_height", "radius", "reach")),
+        *((name, "i8") for name in ("start", "not_before", "latest", "stay")),
+        (
+            "greed",
+            "f8",
+        ),  # the weight of the time still to go; above 1 the search is quicker and the leg longer
+        ("grain", "f8"),  # points; nearer places than this count as one
+        ("effort", "i8"),  # the nodes that it may make; afterwards, those that it did not
+        ("number", "i8"),  # of the search
+    ]
 )
+# Until it leaves the heap, a node is an untested stride from its parent.
+NODE = np.dtype(
+    [(name, "f8") for name in ("x", "y", "vx", "vy")]
+    + [(name, "i4") for name in ("tick", "steps", "parent", "waypoint")]
+)
+ENTRY = np.dtype([("rank", "f4"), ("node", "i4")])
 
-_TURNS: Final = np.radians([0, 14, -14, 35, -35, 60, -60, 90, -90, 135, -135])
+_TURNS: Final = np.radians([0, 7, -7, 16, -16, 32, -32, 56, -56, 90, -90, 140, -140])
 _COS: Final = np.cos(_TURNS)
 _SIN: Final = np.sin(_TURNS)
-_OPEN_TURNS: Final = 5  # enough where nothing is near
-_SKIN: Final = 0.05  # points kept between units
-_MARGIN: Final = 0.75  # and from fixed things, since the clearance field overrates the room at a corner
-_DISTINCT: Final = 0.6  # steps; nearer places than this count as one, which keeps the beam wide
+_SLIGHT: Final = 5  # so many of the turns are slight, and held for a whole stride
+_STRIDE: Final = 4  # ticks
+_NODES: Final = 2**13
+_SEEN: Final = 8191  # a prime
+_MARGIN: Final = (
+    0.75  # points kept from fixed things, since the clearance field overrates the room at a corner
+)
+_PRESS: Final = 0.05  # the weight of being at the right distance, for one that is early
+_GRAZE: Final = 1.5  # radii from a spot, within which a line runs through it
 _STAND_OFF: Final = 3.0  # steps from the goal at which one that is early waits
-_GUESS: Final = 8  # ticks for which a stranger is taken to keep its course
-_TRUST: Final = 40  # and after which it is taken to be gone
-_WATCH: Final = 5  # ticks ahead at which a stranger on the track is noticed
 
 
-@kernel
-def _touches(x: float, y: float, vx: float, vy: float, apart: float) -> bool:
-    """Whether the step (vx, vy) from the origin closes to within `apart` of (x, y)."""
-    along = x * vx + y * vy
-    if along <= 0:
-        return False
-    share = min(along / (vx * vx + vy * vy), 1.0)
-    x, y = x - vx * share, y - vy * share
-    return x * x + y * y < apart * apart
+class Scratch(NamedTuple):
+    nodes: Table
+    heap: Table
+    seen: NDArray[np.int64]  # a hash table of the places and ticks reached, which forgets on a collision
+    traffic: Table  # [ticks after the start, n]
+    counts: NDArray[np.int64]  # how many there are on each tick
 
 
-@kernel
-def _clash(x: float, y: float, vx: float, vy: float, other: Record) -> bool:
-    """Whether two steps could meet, whichever the game takes first. `other` has the sum of the radii."""
-    dx, dy, ux, uy, apart = other["x"] - x, other["y"] - y, other["vx"], other["vy"], other["radius"]
-    return (
-        _touches(dx, dy, vx, vy, apart)
-        or _touches(dx + ux, dy + uy, vx, vy, apart)
-        or _touches(-dx, -dy, ux, uy, apart)
-        or _touches(vx - dx, vy - dy, ux, uy, apart)
+def new_scratch() -> Scratch:
+    return Scratch(
+        np.zeros(_NODES, NODE),
+        np.zeros(_NODES, ENTRY),
+        np.zeros(_SEEN, np.int64),
+        np.zeros((HORIZON, 256), MOTION),
+        np.zeros(HORIZON, np.int64),
     )
 
 
 @kernel
-def _traffic(
-    seats: Table,
-    track: Points,
-    seat: int,
-    strangers: Table,
-    tick: int,
-    now: int,
-    place: Record,
-    span: float,
-    out: Table,
-) -> int:
-    """List the steps that others take on a tick within `span` of a place. Returns how many."""
-    count, radius, ahead = 0, seats[seat]["radius"] + _SKIN, tick - now
-    for n in range(len(seats) + (len(strangers) if ahead < _TRUST else 0)):
-        if n >= len(seats):
-            it = strangers[n - len(seats)]
-            x, y = it["x"] + it["vx"] * min(ahead, _GUESS), it["y"] + it["vy"] * min(ahead, _GUESS)
-            vx, vy, apart = it["vx"], it["vy"], it["radius"] + radius + (1.0 if it["vx"] or it["vy"] else 0.0)
-            if ahead > _GUESS and (vx or vy):
-                continue
-        elif n != seat and tick < seats[n]["until"]:
-            x, y = track[tick % HORIZON, n, 0], track[tick % HORIZON, n, 1]
-            vx, vy = track[(tick + 1) % HORIZON, n, 0] - x, track[(tick + 1) % HORIZON, n, 1] - y
-            apart = seats[n]["radius"] + radius
-        else:
-            continue
-        limit = span + apart
-        if (
-            abs(x - place["x"]) < limit + abs(vx)
-            and abs(y - place["y"]) < limit + abs(vy)
-            and count < len(out)
-        ):
-            it = out[count]
-            it["x"], it["y"], it["vx"], it["vy"], it["radius"] = x, y, vx, vy, apart
-            count += 1
-    return count
+def _push(heap: Table, place: int, node: int, rank: float) -> None:
+    while place > 0 and heap[(place - 1) >> 1]["rank"] > rank:
+        heap[place] = heap[(place - 1) >> 1]
+        place = (place - 1) >> 1
+    heap[place]["rank"], heap[place]["node"] = rank, node
 
 
 @kernel
-def _keep(
-    beam: Table, size: int, x: float, y: float, score: float, parent: int, waypoint: int, apart: float
-) -> int:
-    """Put a place in a beam, which is sorted by score, unless a better one is too near. Returns the new size."""
-    at = min(size, BEAM - 1)
-    for n in range(size):
-        if abs(beam[n]["x"] - x) + abs(beam[n]["y"] - y) < apart:
-            if beam[n]["score"] <= score:
-                return size
-            at = n
-            break
-    size += at == size
-    while at > 0 and beam[at - 1]["score"] > score:
-        beam[at] = beam[at - 1]
-        at -= 1
-    it = beam[at]
-    it["x"], it["y"], it["score"], it["parent"], it["waypoint"] = x, y, score, parent, waypoint
-    return size
+def _pop(heap: Table, size: int) -> int:
+    """Take the first entry off the heap, leaving `size` entries."""
+    first, place = heap[0]["node"] + 0, whole(0)
+    while 2 * place + 1 < size:
+        below = 2 * place + 1
+        below += below + 1 < size and heap[below + 1]["rank"] < heap[below]["rank"]
+        heap[place] = heap[below]
+        place = below
+    _push(heap, place, heap[size]["node"] + 0, np.float64(heap[size]["rank"]))
+    return int(first)
+
+
+@kernel
+def _norm(dx: float, dy: float) -> float:
+    return math.sqrt(dx * dx + dy * dy)
 
 
 @kernel
@@ -126,28 +102,149 @@ def _left(x: float, y: float, radius: float, via: Points, waypoint: int, goal: R
     """The distance to go, by way of the waypoints not yet passed."""
     total = 0.0
     for n in range(waypoint, len(via)):
-        total += math.sqrt((via[n, 0] - x) * (via[n, 0] - x) + (via[n, 1] - y) * (via[n, 1] - y))
+        total += _norm(via[n, 0] - x, via[n, 1] - y)
         x, y = via[n, 0], via[n, 1]
-    return float(total + max(gap_at(x, y, radius, goal) - goal["reach"], 0.0))
+    return float(total + max(gap_at(x, y, radius, goal) - goal["reach"] + SKIN, 0.0))
+
+
+@kernel
+def _grazes(spots: Points, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
+    """Whether a line is so hemmed in by spots, other than at its ends, that a slight swerve would not do."""
+    dx, dy, sides = to_x - x, to_y - y, 0
+    for n in range(len(spots)):
+        off_x, off_y = spots[n, 0] - x, spots[n, 1] - y
+        at_an_end = min(abs(off_x) + abs(off_y), abs(off_x - dx) + abs(off_y - dy)) < radius
+        if not at_an_end and touches(off_x, off_y, dx, dy, 2 * radius + SKIN):
+            sides |= 3 if touches(off_x, off_y, dx, dy, _GRAZE * radius) else 1 + (off_x * dy > off_y * dx)
+    return sides == 3
+
+
+@kernel
+def passes_spots(spots: Points, way: Points, radius: float) -> bool:
+    for n in range(len(way) - 1):
+        if _grazes(spots, way[n, 0], way[n, 1], way[n + 1, 0], way[n + 1, 1], radius):
+            return False
+    return True
+
+
+@kernel
+def passes(
+    clearance: Field, cell: float, spots: Points, x: float, y: float, to_x: float, to_y: float, radius: float
+) -> bool:
+    """Whether a unit can go straight, past fixed things and others' spots."""
+    return not _grazes(spots, x, y, to_x, to_y, radius) and is_clear(
+        clearance, cell, x, y, to_x, to_y, radius + _MARGIN
+    )
 
 
 @kernel
 def _heading(
-    place: Record, radius: float, via: Points, goal: Record, clearance: Field, cell: float
+    node: Record, radius: float, via: Points, spots: Points, goal: Record, clearance: Field, cell: float
 ) -> tuple[float, float]:
     """Pass the waypoints that are not needed, and return the direction of the next."""
-    x, y = place["x"], place["y"]
-    to_x, to_y = x, y
-    for n in range(place["waypoint"], len(via) + 1):
-        on_x, on_y = (
-            (via[n, 0], via[n, 1]) if n < len(via) else beside(x, y, goal, radius + goal["reach"] / 2)
-        )
-        near = abs(to_x - x) + abs(to_y - y) < radius
-        if not (near or is_clear(clearance, cell, x, y, on_x, on_y, radius + _MARGIN)):
+    x, y, rim = node["x"], node["y"], radius + goal["reach"] - SKIN
+    end_x, end_y = (goal["x"], goal["y"]) if goal["radius"] < 0 else beside(x, y, goal, rim)
+    n = max(node["waypoint"] - 1, 0)  # a swerve may have put a corner back in the way
+    while n < len(via):
+        on_x, on_y = (via[n + 1, 0], via[n + 1, 1]) if n + 1 < len(via) else (end_x, end_y)
+        if n < node["waypoint"]:
+            behind = (via[n, 0] - x) * (on_x - via[n, 0]) + (via[n, 1] - y) * (on_y - via[n, 1]) < 0
+            if not (behind or is_clear(clearance, cell, x, y, on_x, on_y, radius - _MARGIN)):
+                break
+        elif abs(via[n, 0] - x) + abs(via[n, 1] - y) > radius and not passes(
+            clearance, cell, spots, x, y, on_x, on_y, radius
+        ):
             break
-        to_x, to_y, place["waypoint"] = on_x, on_y, n
-    distance = math.sqrt((to_x - x) * (to_x - x) + (to_y - y) * (to_y - y))
-    return ((to_x - x) / distance, (to_y - y) / distance) if distance > 1e-9 else (1.0, 0.0)
+        n += 1
+    node["waypoint"] = n
+    to_x, to_y = (via[n, 0], via[n, 1]) if n < len(via) else (end_x, end_y)
+    distance = _norm(to_x - x, to_y - y)
+    return ((to_x - x) / distance, (to_y - y) / distance) if distance > 1e-6 else (1.0, 0.0)
+
+
+@kernel
+def _branch(
+    nodes: Table,
+    heap: Table,
+    count: int,
+    size: int,
+    parent: int,
+    me: Record,
+    goal: Record,
+    via: Points,
+    spots: Points,
+    clearance: Field,
+    cell: float,
+) -> int:
+    """Add the strides from a node, and standing still. Returns how many."""
+    node, radius, pace = nodes[parent], me["radius"], me["pace"]
+    dx, dy = _heading(node, radius, via, spots, goal, clearance, cell)
+    x, y, waypoint = node["x"], node["y"], node["waypoint"] + 0
+    left = _left(x, y, radius, via, waypoint, goal)
+    far = min(left, _norm(via[waypoint, 0] - x, via[waypoint, 1] - y)) if waypoint < len(via) else left
+    long = max(min(_STRIDE, int(far / pace) - 1, node["tick"] - goal["start"]), 1)
+    for turn in range(len(_COS) + 1):
+        vx, vy, steps = 0.0, 0.0, long if turn < _SLIGHT else 1
+        if turn < len(_COS):
+            step = min(pace, left) if turn == 0 else pace
+            vx, vy = (dx * _COS[turn] - dy * _SIN[turn]) * step, (dy * _COS[turn] + dx * _SIN[turn]) * step
+            if turn and 0 < left < pace:  # stop on coming within reach
+                to_x, to_y, rim = goal["x"] - x, goal["y"] - y, goal["radius"] + radius + goal["reach"] - SKIN
+                share = min(
+                    time_to_box(to_x, to_y, goal["half_width"], goal["half_height"], rim, vx, vy), 1.0
+                )
+                vx, vy = vx * share, vy * share
+        new, tick = nodes[count + turn], node["tick"] + steps
+        new["vx"], new["vy"], new["steps"], new["parent"] = vx, vy, steps, parent
+        to_go = _left(x + vx * steps, y + vy * steps, radius, via, waypoint, goal) / pace
+        spare = goal["not_before"] - tick
+        rank = max(to_go, spare) * goal["greed"] - spare
+        if to_go < spare:  # in good time, so press on to where it can wait
+            rank += _PRESS * abs(to_go - min(spare, _STAND_OFF))
+        _push(heap, size + turn, count + turn, rank)
+    return len(_COS) + 1
+
+
+@kernel
+def _is_open(x: float, y: float, vx: float, vy: float, me: Record, clearance: Field, cell: float) -> bool:
+    room = clearance_at(clearance, cell, x, y)
+    if room >= me["radius"] + _MARGIN + me["pace"]:
+        return True
+    middle, end = (
+        clearance_at(clearance, cell, x + vx / 2, y + vy / 2),
+        clearance_at(clearance, cell, x + vx, y + vy),
+    )
+    return bool(min(middle, end) >= min(room, me["radius"] + _MARGIN))
+
+
+@kernel
+def _key(x: float, y: float, tick: int, goal: Record) -> int:
+    place = int(x / goal["grain"]) * 40503 + int(y / goal["grain"])
+    return int((place * 1031 + tick - goal["start"]) << 20 ^ goal["number"])
+
+
+@kernel
+def _first_free(
+    x: float, y: float, soonest: int, latest: int, goal: Record, traffic: Table, counts: NDArray[np.int64]
+) -> int:
+    """The first tick from `soonest` on that starts a whole stay at a place, or one past `latest`."""
+    tick = soonest
+    while soonest <= latest and tick < soonest + goal["stay"]:
+        if clashes(x, y, 0.0, 0.0, traffic, counts, tick - goal["start"]):
+            soonest = tick + 1
+        tick += 1
+    return soonest
+
+
+@kernel
+def _lay_track(nodes: Table, last: int, stay: int, track: Points, seat: int) -> None:
+    node = nodes[last]
+    for tick in range(node["tick"] + stay, nodes[0]["tick"], -1):
+        if tick <= nodes[node["parent"]]["tick"]:
+            node = nodes[node["parent"]]
+        back = max(node["tick"] - tick, 0)
+        track[tick % HORIZON, seat, 0] = node["x"] - node["vx"] * back
+        track[tick % HORIZON, seat, 1] = node["y"] - node["vy"] * back
 
 
 @kernel
@@ -158,148 +255,55 @@ def plan_leg(
     goals: Table,
     via: Points,
     strangers: Table,
+    spots: Points,
     now: int,
     clearance: Field,
     cell: float,
-    beams: Table,
-    traffic: Table,
+    scratch: Scratch,
 ) -> int:
-    """Extend a seat's track to within reach of `goals[0]`, and by its stay there. Returns the arrival or NOBODY."""
-    goal, me = goals[0], seats[seat]
-    radius, speed, start = me["radius"], me["speed"], me["until"]
-    first = beams[0, 0]
-    first["x"], first["y"], first["waypoint"] = (
-        track[start % HORIZON, seat, 0],
-        track[start % HORIZON, seat, 1],
-        0,
-    )
-    size, rim = 1, goal["radius"] + radius + goal["reach"] - _SKIN
-    for tick in range(start, min(goal["latest"], now + HORIZON - 2 - goal["stay"])):
-        beam, following, kept = beams[tick - start], beams[tick - start + 1], 0
-        for n in range(size if tick >= goal["not_before"] else 0):
-            place = beam[n]
-            free = gap_at(place["x"], place["y"], radius, goal) <= goal["reach"] - _SKIN / 2
-            for later in range(tick, tick + goal["stay"] if free else tick):
-                for k in range(_traffic(seats, track, seat, strangers, later, now, place, 0.0, traffic)):
-                    free &= not _clash(place["x"], place["y"], 0.0, 0.0, traffic[k])
-                if not free:
-                    break
-            if free:
-                me["until"], back = tick + goal["stay"], n
-                for at in range(me["until"], start, -1):
-                    place = beams[min(at, tick) - start, back]
-                    track[at % HORIZON, seat, 0], track[at % HORIZON, seat, 1] = place["x"], place["y"]
-                    back = place["parent"] if at <= tick else back
-                return tick
-        early = min(goal["not_before"] - tick - 1, _STAND_OFF) * speed
-        for n in range(size):
-            place = beam[n]
-            x, y = place["x"], place["y"]
-            dx, dy = _heading(place, radius, via, goal, clearance, cell)
-            waypoint = place["waypoint"] + 0
-            left = _left(x, y, radius, via, waypoint, goal)
-            if kept == BEAM and max(left - speed, early) >= following[BEAM - 1]["score"]:
-                continue
-            others = _traffic(seats, track, seat, strangers, tick, now, place, speed + 0.0, traffic)
-            room = clearance_at(clearance, cell, x, y)
-            cramped = room < radius + _MARGIN + speed
-            for turn in range(len(_COS) + 1 if others or cramped or early > 0 else _OPEN_TURNS):
-                vx = vy = 0.0
-                if turn < len(_COS):
-                    vx, vy = (
-                        (dx * _COS[turn] - dy * _SIN[turn]) * speed,
-                        (dy * _COS[turn] + dx * _SIN[turn]) * speed,
-                    )
-                    if 0 < left < speed:  # stop on coming within reach
-                        share = time_to_box(
-                            goal["x"] - x, goal["y"] - y, goal["half_width"], goal["half_height"], rim, vx, vy
-                        )
-                        vx, vy = vx * min(share, 1.0), vy * min(share, 1.0)
-                score = _left(x + vx, y + vy, radius, via, waypoint, goal)
-                score = max(score, early + (early - score) / 2) if early > 0 else score
-                free = kept < BEAM or score < following[BEAM - 1]["score"]
-                for k in range(others if free else 0):
-                    free = free and not _clash(x, y, vx, vy, traffic[k])
-                if free and cramped:
-                    middle = clearance_at(clearance, cell, x + vx / 2, y + vy / 2)
-                    free = min(middle, clearance_at(clearance, cell, x + vx, y + vy)) >= min(
-                        room, radius + _MARGIN
-                    )
-                if free:
-                    kept = _keep(following, kept, x + vx, y + vy, score, n, waypoint, speed * _DISTINCT)
-        size = kept
-        if not size:
-            break
-    return NOBODY
-
-
-@kernel
-def list_strangers(
-    objects: Table, rows: NDArray[np.int32], seats: Table, moves: NDArray[np.bool_], out: Table
-) -> int:
-    """List the units that keep to no timetable. Returns how many."""
-    for row in range(len(objects)):
-        out[row]["radius"] = objects[row]["radius"] * (
-            moves[objects[row]["type"]] and objects[row]["activity"] != AWAY
-        )
-    for seat in seats:
-        if seat["unit"] != NOBODY and rows[seat["unit"]] != NOBODY:
-            out[rows[seat["unit"]]]["radius"] = 0
-    count = 0
-    for row in range(len(objects)):
-        if out[row]["radius"] > 0:
-            thing, it = objects[row], out[count]
-            it["x"], it["y"], it["vx"], it["vy"] = thing["x"], thing["y"], thing["vx"], thing["vy"]
-            it["radius"] = thing["radius"]
-            count += 1
-    return count
-
-
-@kernel
-def find_upsets(
-    objects: Table,
-    rows: NDArray[np.int32],
-    seats: Table,
-    track: Points,
-    strangers: Table,
-    now: int,
-    upset: NDArray[np.int64],
-) -> int:
-    """List the units that are off their tracks, at the end of them, or about to run into a stranger."""
-    count = 0
-    for seat in range(len(seats)):
-        me = seats[seat]
-        if me["unit"] == NOBODY:
+    """Lay a seat's track to within reach of `goals[0]`, and for its stay there. Returns the arrival or NOBODY."""
+    nodes, heap, seen, traffic, counts = scratch
+    goal, me, node = goals[0], seats[seat], nodes[0]
+    start, radius, latest = goal["start"], me["radius"], min(goal["latest"], now + HORIZON - 2 - goal["stay"])
+    x, y = track[start % HORIZON, seat, 0], track[start % HORIZON, seat, 1]
+    node["x"], node["y"], node["tick"], node["steps"], node["parent"], node["waypoint"] = x, y, start, 0, 0, 0
+    soonest = max(goal["not_before"], start + int(_left(x, y, radius, via, len(via), goal) / me["pace"]))
+    if soonest > latest:
+        return NOBODY
+    list_traffic(seats, track, seat, strangers, spots, now, goal, latest + goal["stay"], traffic, counts)
+    if goal["radius"] < 0 and soonest > start:  # a spot must be free for the step in too
+        goal["not_before"] = _first_free(goal["x"], goal["y"], soonest - 1, latest, goal, traffic, counts) + 1
+    _push(heap, whole(0), whole(0), 0.0)
+    count, size = whole(1), whole(goal["not_before"] <= latest)
+    while size and goal["effort"] > 0 and count + len(_COS) < len(nodes):
+        size -= 1
+        n = _pop(heap, size)
+        node = nodes[n]
+        parent, vx, vy, steps = nodes[node["parent"]], node["vx"], node["vy"], node["steps"]
+        x, y, tick = parent["x"], parent["y"], parent["tick"] + 0
+        end, key = tick + steps, _key(x + vx * steps, y + vy * steps, tick + steps, goal)
+        # A place beside the goal must not hide the goal itself.
+        if end > latest or (
+            seen[key % len(seen)] == key and gap_at(x + vx, y + vy, radius, goal) > goal["reach"]
+        ):
             continue
-        unit = objects[rows[me["unit"]]]
-        x, y = track[now % HORIZON, seat, 0], track[now % HORIZON, seat, 1]
-        off = now >= me["until"] or abs(unit["x"] - x) + abs(unit["y"] - y) > _SKIN / 2
-        for it in strangers:
-            if abs(it["x"] - x) + abs(it["y"] - y) > 3 * _WATCH * me["speed"] or unit["activity"] == DIGGING:
-                continue
-            for ahead in range(min(_WATCH, me["until"] - now)):
-                at, to = (now + ahead) % HORIZON, (now + ahead + 1) % HORIZON
-                dx = it["x"] + it["vx"] * ahead - track[at, seat, 0]
-                dy = it["y"] + it["vy"] * ahead - track[at, seat, 1]
-                vx, vy = track[to, seat, 0] - track[at, seat, 0], track[to, seat, 1] - track[at, seat, 1]
-                off |= _touches(dx, dy, vx, vy, it["radius"] + me["radius"])
-        if off:
-            upset[count] = me["unit"]
-            count += 1
-    return count
-
-
-@kernel
-def take_steps(
-    objects: Table, rows: NDArray[np.int32], actions: Table, seats: Table, track: Points, now: int
-) -> int:
-    """Order this tick's steps. Returns how many units move."""
-    moving, at, to = 0, now % HORIZON, (now + 1) % HORIZON
-    for seat in range(len(seats)):
-        x, y = track[to, seat, 0], track[to, seat, 1]
-        if now < seats[seat]["until"] and (x != track[at, seat, 0] or y != track[at, seat, 1]):
-            row = rows[seats[seat]["unit"]]
-            if actions[row]["kind"] == NOTHING and objects[row]["activity"] != DIGGING:
-                actions[row]["kind"], actions[row]["x"], actions[row]["y"] = MOVE, x, y
-                moving += 1
-    return moving
+        while (
+            tick < end
+            and _is_open(x, y, vx, vy, me, clearance, cell)
+            and not clashes(x, y, vx, vy, traffic, counts, tick - start)
+        ):
+            x, y, tick = x + vx, y + vy, tick + 1
+        if steps and tick == parent["tick"]:
+            continue
+        node["x"], node["y"], node["tick"], node["waypoint"] = x, y, tick, parent["waypoint"]
+        there = gap_at(x, y, radius, goal) <= goal["reach"] - SKIN / 2 and tick >= goal["not_before"]
+        if there and _first_free(x, y, tick, tick, goal, traffic, counts) == tick:
+            _lay_track(nodes, n, goal["stay"], track, seat)
+            me["until"] = tick + goal["stay"]
+            return int(tick)
+        key = _key(x, y, tick, goal)
+        if seen[key % len(seen)] != key:
+            seen[key % len(seen)] = key
+            added = _branch(nodes, heap, count, size, n, me, goal, via, spots, clearance, cell)
+            count, size, goal["effort"] = count + added, size + added, goal["effort"] - added
+    return NOBODY

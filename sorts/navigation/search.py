@@ -18,7 +18,7 @@ ENTRY = np.dtype([("rank", "f4"), ("cell", "i4")])
 _CLOSED: Final = -1  # a node's `place`, once it has left the heap
 _ANY: Final = 4  # the start's heading
 _DIAGONAL: Final = 2**0.5
-_whole: Final = cast(Callable[[Any], int], np.int64)  # one width of integer, so each kernel compiles once
+whole: Final = cast(Callable[[Any], int], np.int64)  # one width of integer, so each kernel compiles once
 
 
 @kernel
@@ -36,14 +36,14 @@ def _rise(nodes: Table, heap: Table, place: int, cell: int, rank: float) -> None
 @kernel
 def _close_first(nodes: Table, heap: Table, size: int) -> None:
     """Take the first entry off the heap, leaving `size` entries."""
-    first, place = heap[0]["cell"], _whole(0)
+    first, place = heap[0]["cell"], whole(0)
     while 2 * place + 1 < size:
         below = 2 * place + 1
         below += below + 1 < size and heap[below + 1]["rank"] < heap[below]["rank"]
         heap[place] = heap[below]
         nodes[heap[place]["cell"]]["place"] = place
         place = below
-    _rise(nodes, heap, place, _whole(heap[size]["cell"]), np.float64(heap[size]["rank"]))
+    _rise(nodes, heap, place, whole(heap[size]["cell"]), np.float64(heap[size]["rank"]))
     nodes[first]["place"] = _CLOSED
 
 
@@ -73,7 +73,7 @@ def search(
     first["cost"], first["parent"], first["search"], first["heading"] = 0, start, number, _ANY
     heap[0]["cell"], size = start, 1
     while size:
-        cell = _whole(heap[0]["cell"])
+        cell = whole(heap[0]["cell"])
         if cell == goal:
             return
         size -= 1
@@ -95,7 +95,7 @@ def search(
             while True:
                 for axis in range(2):
                     heading = down if axis else across
-                    run = _whole(jumps[at, heading])
+                    run = whole(jumps[at, heading])
                     ahead = (goal_y - y) * sy if axis else (goal_x - x) * sx
                     if (x == goal_x if axis else y == goal_y) and 0 <= ahead <= abs(run):
                         run = ahead
@@ -111,7 +111,7 @@ def search(
                         continue
                     node["cost"], node["parent"], node["heading"] = cost, cell, heading
                     rank = cost + _octile(goal_x - to_x, goal_y - to_y)
-                    _rise(nodes, heap, _whole(node["place"]), to, rank)
+                    _rise(nodes, heap, whole(node["place"]), to, rank)
                 if not (turns and free[at + sx] and free[at + sy * width] and free[at + sx + sy * width]):
                     break
                 at, x, y, walked = at + sx + sy * width, x + sx, y + sy, walked + _DIAGONAL
@@ -123,7 +123,7 @@ def pull_string(free: Free, width: int, nodes: Table, start: int, goal: int, out
     count, anchor, last, cell = 1, goal, goal, goal
     out[0, 0], out[0, 1] = goal % width - 1, goal // width - 1
     while cell != start:
-        parent = _whole(nodes[cell]["parent"])
+        parent = whole(nodes[cell]["parent"])
         dx, dy = cell % width - parent % width, cell // width - parent // width
         bend = parent + min(abs(dx), abs(dy)) * ((1 if dx > 0 else -1) + (width if dy > 0 else -width))
         for corner in (bend, parent):

@@ -1,123 +1,163 @@
-"""Lanes and standing spots booked ahead, tick by tick, so that busy traffic never has to stop or swerve."""
+"""Lanes and standing spots booked ahead, tick by tick, so that busy traffic seldom has to stop or swerve."""
 
 import math
-from typing import Final
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from sorts.model.kernel import Record, Table
 from sorts.model.view import NOBODY, View
 from sorts.navigation.clearance import Points
-from sorts.navigation.legs import (
-    BEAM,
-    GOAL,
-    HORIZON,
-    MOTION,
-    PLACE,
-    SEAT,
-    find_upsets,
-    list_strangers,
-    plan_leg,
-    take_steps,
-)
-from sorts.navigation.navigator import Navigator
+from sorts.navigation.legs import GOAL, new_scratch, passes, plan_leg
+from sorts.navigation.navigator import Point
+from sorts.navigation.traffic import HORIZON, MOTION, SEAT, find_upsets, list_strangers, take_steps
+from sorts.navigation.walkers import Walkers
 
-_SEATS: Final = 64  # planning is quadratic in the seats taken, so the rest must use `Walkers`
+_SEATS: Final = 128  # planning is quadratic in the seats taken, so the rest must use `Walkers`
+_VACANT: Final = (NOBODY, 0, 0, 0, 0, 0, 0)
+_STRAIGHT: Final = np.zeros((0, 2))
+_EXIT: Final = 4  # steps
+_EXIT_TIME: Final = 12  # ticks
+
+# Greed, grain and effort (see `GOAL`), from careful to hasty. The next is tried when one runs out of effort.
+_TRIES: Final = ((1.12, 1.5, 4500), (1.6, 2.0, 2500), (4.0, 3.0, 2000))
+# The care that planning can afford is counted in nodes, not in seconds, so that a seed fixes the game.
+_INCOME: Final = 1600  # a tick
+_SAVINGS: Final = 60_000
 
 
-def point(x: float, y: float, radius: float) -> Record:
-    """A target whose gap from a unit of this radius is the distance from the unit's centre to (x, y)."""
-    return {"x": x, "y": y, "half_width": 0, "half_height": 0, "radius": -radius}
+def spot(at: Point, radius: float) -> Record:
+    """A target whose gap from a unit of this radius is the distance from the unit's centre to a point."""
+    return {"x": at[0], "y": at[1], "half_width": 0, "half_height": 0, "radius": -radius}
+
+
+class Leg(NamedTuple):
+    """A way to somewhere within `reach` of a target, and `stay` ticks of standing there."""
+
+    target: Record
+    reach: float
+    via: Points
+    stay: int
+    not_before: int  # the ticks between which to arrive
+    latest: int
 
 
 class Timetable:
-    """Each tick: `upsets`, then any `book` and `cancel`, then `step`. Cancel a unit that dies.
+    """Each tick: `upsets`, then any bookings, then `step`. Release a unit that dies or gets other work.
 
     Units without a booking are strangers: a leg avoids those in sight, and is upset by one that strays onto it.
     """
 
-    def __init__(self, navigator: Navigator) -> None:
-        self._navigator = navigator
-        self._speeds = navigator.setting.types.table["speed"]
-        self._moves = self._speeds > 0
-        self._all_seats = np.array([(0, 0, NOBODY, 0)] * _SEATS, SEAT)
+    def __init__(self, walkers: Walkers) -> None:
+        self._navigator, self._tally = walkers.navigator, walkers.tally
+        self._speeds = np.ascontiguousarray(walkers.navigator.setting.types.table["speed"])
+        self._all_seats = np.array([_VACANT] * _SEATS, SEAT)
+        self._until = self._all_seats["until"]
         self._seats = self._all_seats[:0]
         self._seat_of: dict[int, int] = {}
         self._track = np.zeros((HORIZON, _SEATS, 2))
         self._goal = np.zeros(1, GOAL)
-        self._beams = np.zeros((HORIZON, BEAM), PLACE)
-        self._traffic = np.zeros(64, MOTION)
+        self._search = new_scratch()
+        self._searches, self._spent = 0, -_SAVINGS
+        self.spots = _STRAIGHT  # where units come to stand, which passing traffic keeps off
         self._motions = np.zeros(0, MOTION)
         self._upset = np.zeros(_SEATS, np.int64)
 
     def until(self, unit: int) -> int:
         """The tick at which a unit's bookings end, or 0 if it has none."""
-        return int(self._seats["until"][self._seat_of[unit]]) if unit in self._seat_of else 0
+        return int(self._until[self._seat_of[unit]]) if unit in self._seat_of else 0
 
-    def book(
-        self,
-        view: View,
-        unit: int,
-        target: Record,
-        reach: float,
-        via: Points,
-        stay: int,
-        window: tuple[int, int],
-    ) -> int | None:
-        """Add a leg by way of `via` to a place within `reach` of the target, and `stay` ticks there.
+    def book(self, view: View, unit: int, leg: Leg) -> int | None:
+        """Put a leg from where the unit stands in place of its bookings, which are kept if none is found.
 
-        Returns the tick of arrival, which is the earliest found in the window, or None.
+        Returns the earliest tick of arrival found, or None.
         """
-        fresh = unit not in self._seat_of
-        if fresh and not self._take_seat(view, unit):
+        if unit not in self._seat_of and not self._take_seat(view, unit):
             return None
-        hull = (target["x"], target["y"], target["half_width"], target["half_height"], target["radius"])
-        self._goal[0] = (*hull, reach, window[0], stay, window[1])
-        arrival = plan_leg(
-            self._seats,
-            self._track,
-            self._seat_of[unit],
-            self._goal,
-            np.ascontiguousarray(via),
-            self._strangers(view),
-            view.tick,
-            self._navigator.clearance,
-            self._navigator.cell,
-            self._beams,
-            self._traffic,
-        )
-        if arrival == NOBODY and fresh:
-            self.cancel(unit)
-        return None if arrival == NOBODY else arrival
+        body = view.objects[view.rows[unit]]
+        self._track[view.tick % HORIZON, self._seat_of[unit]] = body["x"], body["y"]
+        until, self._until[self._seat_of[unit]] = self.until(unit), view.tick + 1  # no stranger to itself
+        arrival = self._plan(view, unit, view.tick, leg)
+        if arrival is None:
+            self._until[self._seat_of[unit]] = until
+        return arrival
 
-    def book_exit(self, view: View, unit: int, steps: int) -> None:
-        """Add a few steps back the way it came, so that later bookings cannot shut the unit in."""
-        until = self.until(unit)
-        x, y = self._track[max(until - 4 * steps, view.tick) % HORIZON, self._seat_of[unit]]
-        away = math.dist((x, y), self._track[until % HORIZON, self._seat_of[unit]])
-        reach = away - steps * self._seats["speed"][self._seat_of[unit]]
-        if reach > 0:
-            back = point(x, y, self._seats["radius"][self._seat_of[unit]])
-            self.book(view, unit, back, reach, np.zeros((0, 2)), 0, (until, until + 3 * steps))
+    def book_exit(self, view: View, unit: int, toward: Point) -> None:
+        """Add a few steps to a unit's bookings, so that later ones cannot shut it in."""
+        until, seat = self.until(unit), self._seats[self._seat_of[unit]]
+        reach = math.dist(toward, self._track[until % HORIZON, self._seat_of[unit]]) - _EXIT * seat["pace"]
+        place = {"x": toward[0], "y": toward[1], "half_width": 0, "half_height": 0, "radius": 0}
+        reach = max(reach - seat["radius"], 0)
+        self._plan(view, unit, until, Leg(place, reach, _STRAIGHT, 0, until, until + _EXIT_TIME))
+
+    def join(self, start: Point, way: Points, radius: float) -> Points | None:
+        """From `start` to a way's end: by the last of its waypoints that is in sight, or else by a new search."""
+        navigator, points, (x, y) = self._navigator, way.tolist(), start
+        for n in reversed(range(len(points))):
+            if passes(
+                navigator.clearance, navigator.cell, self.spots, x, y, points[n][0], points[n][1], radius
+            ):
+                return np.array([start, *points[n:]])
+        for n in range(len(points)):
+            if navigator.clear(start, points[n], radius):
+                return np.array([start, *points[n:]])
+        return navigator.path(start, way[-1], radius)
 
     def cancel(self, unit: int) -> None:
+        """Drop a unit's bookings. It stands, and counts as being on its way."""
         if unit in self._seat_of:
-            self._seats[self._seat_of.pop(unit)] = (0, 0, NOBODY, 0)
+            self._until[self._seat_of[unit]] = 0
+
+    def release(self, unit: int) -> None:
+        if unit in self._seat_of:
+            self._seats[self._seat_of.pop(unit)] = _VACANT
 
     def upsets(self, view: View) -> list[int]:
-        """The units whose bookings have ended or cannot be kept."""
+        """The units whose bookings cannot be kept."""
         if not self._seat_of:
             return []
-        strangers = self._strangers(view)
+        seats, scratch = self._seats, self._scratch(view)
         count = find_upsets(
-            view.objects, view.rows, self._seats, self._track, strangers, view.tick, self._upset
+            view.objects, view.rows, seats, self._track, self._speeds, view.tick, scratch, self._upset
         )
         return self._upset[:count].tolist() if count else []
 
     def step(self, view: View, actions: Table) -> None:
         """Write this tick's moves, for the units that have no action yet."""
         if self._seat_of:
-            take_steps(view.objects, view.rows, actions, self._seats, self._track, view.tick)
+            take_steps(view.objects, view.rows, actions, self._seats, self._track, view.tick, self._tally)
+
+    def _plan(self, view: View, unit: int, start: int, leg: Leg) -> int | None:
+        seat, target, scratch = self._seat_of[unit], leg.target, self._scratch(view)
+        hull = (target["x"], target["y"], target["half_width"], target["half_height"], target["radius"])
+        strangers = scratch[
+            : list_strangers(view.objects, view.rows, self._seats, self._speeds, view.tick, scratch)
+        ]
+        via, navigator = np.ascontiguousarray(leg.via), self._navigator
+        self._spent = max(self._spent, view.tick * _INCOME - _SAVINGS)
+        for greed, grain, effort in _TRIES[self._spent > view.tick * _INCOME :]:
+            self._searches += 1
+            self._goal[0] = (
+                *hull,
+                leg.reach,
+                start,
+                leg.not_before,
+                leg.latest,
+                leg.stay,
+                greed,
+                grain,
+                effort,
+                self._searches,
+            )
+            arrival = plan_leg(
+                *(self._seats, self._track, seat, self._goal, via, strangers, self.spots),
+                *(view.tick, navigator.clearance, navigator.cell, self._search),
+            )
+            spare = int(self._goal[0]["effort"])
+            self._spent = min(self._spent + effort - spare, view.tick * _INCOME + _SAVINGS)
+            if arrival != NOBODY or spare > 0:
+                break
+        return None if arrival == NOBODY else arrival
 
     def _take_seat(self, view: View, unit: int) -> bool:
         seat = min(set(range(len(self._seats) + 1)).difference(self._seat_of.values()))
@@ -126,13 +166,11 @@ class Timetable:
         body = view.objects[view.rows[unit]]
         self._seats = self._all_seats[: max(seat + 1, len(self._seats))]
         self._seat_of[unit] = seat
-        self._seats[seat] = (body["radius"], self._speeds[body["type"]] - 0.01, unit, view.tick)
-        self._track[view.tick % HORIZON, seat] = body["x"], body["y"]
+        # A hair under top speed, so that the game's rounding never leaves it short.
+        self._seats[seat] = (unit, 0, body["radius"], self._speeds[body["type"]] - 0.006, 0, 0, 0)
         return True
 
-    def _strangers(self, view: View) -> Table:
+    def _scratch(self, view: View) -> Table:
         if len(self._motions) < len(view.objects):
             self._motions = np.zeros(2 * len(view.objects), MOTION)
-        return self._motions[
-            : list_strangers(view.objects, view.rows, self._seats, self._moves, self._motions)
-        ]
+        return self._motions

@@ -33,18 +33,18 @@ class Walkers:
         self._events = np.zeros((64, 2), np.int32)
         self._points = np.zeros((1024, 2))  # all routes, end to end
         self._used = self._orders = 0
-        self._tally = np.zeros(2, np.int64)
+        self.tally = np.zeros(2, np.int64)  # ticks on the way, and stuck
         self._tries: dict[int, tuple[int, float]] = {}  # failed plans, and the shortest route yet
         self._ended: dict[int, int] = {}
 
     @property
     def walking_ticks(self) -> int:
-        return int(self._tally[0])
+        return int(self.tally[0])
 
     @property
     def stuck_ticks(self) -> int:
         """Walking ticks spent within two steps of one place for more than 8 ticks on end."""
-        return int(self._tally[1])
+        return int(self.tally[1])
 
     def go(
         self, view: View, ids: Sequence[int], goal: Point, tolerance: float = 4.0, speed: float = 0
@@ -132,7 +132,7 @@ class Walkers:
             self._speeds,
             navigator.version,
             view.tick,
-            self._tally,
+            self.tally,
             self._events,
         )
         for unit, event in self._events[:count].tolist() if count else ():

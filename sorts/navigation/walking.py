@@ -203,7 +203,7 @@ def _advance(
 
 
 @kernel
-def _stuck_ticks(unit: Record, walk: Record) -> int:
+def stuck_ticks(unit: Record, walk: Record) -> int:
     """How many ticks this one shows to have been spent stuck, whether standing or dithering."""
     dx, dy = unit["x"] - walk["anchor_x"], unit["y"] - walk["anchor_y"]
     if dx * dx + dy * dy > 4 * walk["pace"] * walk["pace"]:
@@ -275,7 +275,7 @@ def walk_all(
                     queuing = _ask_for_room(objects, row, dx, dy, walk["pace"], walks, space)
             _order(actions[row], unit, x, y)
             tally[0] += 1
-            tally[1] += _stuck_ticks(unit, walk)
+            tally[1] += stuck_ticks(unit, walk)
             legs = walk["end"] + 1 if walk["version"] != version else int((tick + row) % 8 == 0)
             if not _route_holds(unit, walk, points, clearance, cell, legs):
                 event = LOST

@@ -138,7 +138,8 @@ def _gaps(things: Table, others: Table) -> Floats:
 def _cores(things: Table) -> Any:
     """Each hull without its radius: a box or a point."""
     x, y, wide, high = (things[name] for name in ("x", "y", "half_width", "half_height"))
-    return np.where(wide > 0, shapely.box(x - wide, y - high, x + wide, y + high), shapely.points(x, y))
+    corners = np.stack((x - wide, y - high, x + wide, y + high), axis=1).reshape(-1, 2, 2)
+    return shapely.make_valid(shapely.envelope(shapely.multipoints(corners)))
 
 
 def _zones(things: Table, reach: float) -> Any:
