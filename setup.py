@@ -11,9 +11,9 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 COMPILED = [
     f"sorts/engine/{name}.py"
     for name in (
-        *("symbols", "records", "network", "matcher", "links", "dependency", "memory", "stack", "selection"),
-        *("exploration", "results", "functions", "firing", "cycle", "inspection", "reporter", "native"),
-        *("checks", "teardown"),
+        *("symbols", "records", "network", "checks", "chains", "matcher", "links", "dependency"),
+        *("preferences", "memory", "stack", "selection", "exploration", "results", "functions", "firing"),
+        *("cycle", "inspection", "reporter", "teardown", "native"),
     )
 ]
 IMPORTED = [f"sorts/engine/{name}.py" for name in ("interface", "syntax", "ordering", "planning", "program")]

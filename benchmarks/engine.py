@@ -1,4 +1,4 @@
-"""The rule engine alone: reasoning beside soar-sml, changes beside experta, idle rules and facts, and loading.
+"""The rule engine alone: reasoning beside soar-sml, idle rules and facts, and loading.
 
 python -m benchmarks.engine
 """
@@ -11,7 +11,6 @@ from contextlib import closing
 from pathlib import Path
 
 from sorts.engine import create, load
-from sorts.engine.experta import ExpertaEngine, importable
 from sorts.files import RULES
 
 CLASSIC = RULES / "examples" / "classic"
@@ -74,16 +73,6 @@ def watching(rules):
     )
 
 
-def watching_in_experta(rules):
-    with importable():
-        from experta import AS, LT, Fact, KnowledgeEngine, Rule
-
-    def mark(n):
-        return Rule(AS.group << Fact("group", kind=f"k{n}x", health=LT(50)))(lambda self, group: None)
-
-    return type("Watching", (KnowledgeEngine,), {f"hurt_{n}": mark(n) for n in range(rules)})()
-
-
 def tick_cost(mind, idle_groups=0, ticks=1000):
     """Microseconds a tick, while ten groups' health changes in each."""
     nodes = [mind.add(0, "group") for _ in range(GROUPS + idle_groups)]
@@ -100,15 +89,8 @@ def tick_cost(mind, idle_groups=0, ticks=1000):
     return min(timed(play) for _ in range(3)) / ticks * 1e6
 
 
-def changes():
+def idleness():
     few = loaded(watching(300))
-    ours, theirs = (
-        tick_cost(create(loaded(watching(60)))),
-        tick_cost(ExpertaEngine(watching_in_experta(60)), 0, 30),
-    )
-    print(
-        f"60 rules, 10 changes: {ours:.0f} us, experta {theirs:,.0f} us; {theirs / ours:.0f} times (target 100)"
-    )
     rules = tick_cost(create(loaded(watching(3000)))) / tick_cost(create(few))
     facts = tick_cost(create(few), 9900) / tick_cost(create(few), 900)
     print(f"Ten times the idle rules: {rules:.2f} times the cost; idle facts: {facts:.2f} (target under 2)")
@@ -132,5 +114,5 @@ def loading():
 
 if __name__ == "__main__":
     reasoning()
-    changes()
+    idleness()
     loading()

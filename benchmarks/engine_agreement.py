@@ -1,6 +1,8 @@
 """Generated agents on the native engine and on the real kernel, compared after every decision.
 
 python -m benchmarks.engine_agreement [AGENTS] [FIRST_SEED]
+
+Nine in ten are random, and the tenth is a classic task with slips in it.
 """
 
 import sys
@@ -9,18 +11,20 @@ from collections import Counter
 from pathlib import Path
 
 from tests.engine.generator import generate
+from tests.engine.mutants import mutant
 from tests.engine.oracle import compare, isolated
 
 DECISIONS = 25
-BATCH = 25
+BATCH = 10
 
 
 def batch(folder, seeds):
     results = []
     for seed in seeds:
         path = Path(folder, f"{seed}.soar")
-        path.write_text(generate(seed))
-        results.append(compare(path, DECISIONS, seed, with_input=seed % 2 == 1))
+        is_mutant = seed % 10 == 0
+        path.write_text(mutant(seed) if is_mutant else generate(seed))
+        results.append(compare(path, DECISIONS * (1 + is_mutant), seed, with_input=seed % 2 == 1))
     return results
 
 
@@ -29,12 +33,12 @@ def outcomes(seeds):
     with tempfile.TemporaryDirectory() as folder:
         for start in range(0, len(seeds), BATCH):
             some = seeds[start : start + BATCH]
-            results = isolated(batch, folder, some, seconds=120)
-            results = results or [(isolated(batch, folder, [seed]) or [None])[0] for seed in some]
+            results = isolated(batch, folder, some, seconds=60)
+            results = results or [(isolated(batch, folder, [seed], seconds=10) or [None])[0] for seed in some]
             yield from zip(some, results, strict=True)
 
 
-def main(agents=3000, first=0):
+def main(agents=2000, first=0):
     reached, decisions, different, crashed = Counter(), 0, 0, 0
     for seed, outcome in outcomes(range(first, first + agents)):
         if outcome is None:

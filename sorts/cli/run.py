@@ -3,7 +3,6 @@
 import json
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,11 +36,12 @@ def run(
         print(warning.render(program.sources), file=sys.stderr)
     page = _Page(shown=not as_json)
     probes = Probes(step, profile, as_json, page.trace if trace else None, page.end_line)
-    with closing(create(program, engine, seed, probes.listener, page.write)) as mind:
-        start = time.perf_counter()
-        probes.run(mind, program, max_decisions)
-        seconds = time.perf_counter() - start
-        halted, decisions = mind.halted, mind.decisions
+    # The engine is left open, because the real kernel can crash in freeing an agent, and the process ends anyway.
+    mind = create(program, engine, seed, probes.listener, page.write)
+    start = time.perf_counter()
+    probes.run(mind, program, max_decisions)
+    seconds = time.perf_counter() - start
+    halted, decisions = mind.halted, mind.decisions
     page.end_line()
     for message in (*mind.warnings, *mind.faults):
         print(f"{file}: {message}", file=sys.stderr)

@@ -9,7 +9,7 @@ from sorts.engine.syntax import Mistake, Schedule, Settings
 from sorts.errors import suggestion
 
 MAX_ELABORATIONS: Final = 1_000_000
-MAX_GOAL_DEPTH: Final = 100_000
+MAX_GOAL_DEPTH: Final = 10_000
 
 # Soar 9.6 moved most commands under one of these, and kept the old names as aliases.
 GROUPS: Final = ("soar", "decide", "production", "output", "load", "wm", "debug")

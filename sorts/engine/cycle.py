@@ -27,6 +27,8 @@ _APPLYING: Final = 2
 # The rules that fire in this many waves before the limit are taken to be the cycling ones.
 _LAST_WAVES: Final = 10
 _MAX_FAULTS: Final = 20
+# With no input, nothing from outside can end the cycling.
+MAX_CYCLING_WAVES: Final = 2_000_000
 
 
 @final
@@ -46,22 +48,25 @@ class Cycle:
         self._auto_reduce = settings.auto_reduce
         self._candidates: list[Wme] = []
         self._cycling: set[str] = set()
+        self._cycling_waves = 0
         self._decided = False
 
-    def run(self, stop_at_interrupt: bool) -> None:
+    def run(self, without_input: bool) -> None:
         """One decision cycle, or what an interruption left of one."""
         context = self._context
         try:
             if not self._decided:
                 self._stack.settle()
                 self._elaborate(False)
-                if context.halted or (stop_at_interrupt and self.interrupted()):
+                if context.halted or (without_input and self.interrupted()):
                     return
                 context.decisions += 1
                 self._decide()
             self._decided = False
             if not context.halted:
                 self._elaborate(True)
+            if without_input and self._cycling_waves >= MAX_CYCLING_WAVES:
+                raise LimitError(f"rules have cycled for {MAX_CYCLING_WAVES:,} waves in all")
         except LimitError as error:
             self.stop_at(error)
 
@@ -87,6 +92,7 @@ class Cycle:
                     self._is_consistent(stack.bottom)
                 break
             if waves >= self._max_elaborations:
+                self._cycling_waves += waves
                 self._report_cycling()
                 break
             if (

@@ -70,6 +70,8 @@ class Firer:
             memory.matcher.forget(match)
             if memory.reporter is not None:
                 memory.reporter.retracted(match)
+            if match.tested is not None:
+                match.token = None
             self._let_go(match)
         matches.clear()
 

@@ -12,6 +12,8 @@ from sorts.engine.records import Identifier
 from sorts.engine.symbols import LimitError, key, same, text
 
 MAX_SYMBOL_LENGTH: Final = 100_000
+LONG_SYMBOL: Final = 500
+MAX_LONG_TEXT: Final = 200_000_000
 
 _LEADING_INTEGER: Final = re.compile(r"\s*[+-]?[0-9]{1,30}")
 _LEADING_FLOAT: Final = re.compile(r"\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -31,6 +33,7 @@ class Context:
         self.constants = constants
         self.decisions = 0
         self.symbols_made = 1
+        self.long_text = 0  # characters in all the long symbols that rules have made
         self.missing: set[str] = set()  # the functions that were called, and do not exist
         self.halted = False
         self.interrupted = False
@@ -259,16 +262,25 @@ def _deviation(numbers: list[float]) -> float:
 # Text and control
 
 
-def _concat(_: Context, arguments: list[object]) -> str:
+def _joined(arguments: list[object]) -> str:
     joined = "".join([text(argument) for argument in arguments])
     if len(joined) > MAX_SYMBOL_LENGTH:
         raise LimitError(f"a symbol has over {MAX_SYMBOL_LENGTH:,} characters")
     return joined
 
 
+def _concat(context: Context, arguments: list[object]) -> str:
+    joined = _joined(arguments)
+    if len(joined) > LONG_SYMBOL:
+        context.long_text += len(joined)
+        if context.long_text > MAX_LONG_TEXT:
+            raise LimitError(f"the rules have made over {MAX_LONG_TEXT:,} characters of long symbols")
+    return joined
+
+
 def _write(context: Context, arguments: list[object]) -> object:
     if context.output is not None:
-        context.output(_concat(context, arguments))
+        context.output(_joined(arguments))
     return None
 
 

@@ -71,7 +71,11 @@ class Reasoner(Engine, Protocol):
 
 def command_order(command: Command) -> list[tuple[str, bool, Value]]:
     """A sort key that depends on nothing but what a command says."""
-    return [("", True, command.name), *map(parameter_order, command.parameters)]
+    return wording_order(command.name, command.parameters)
+
+
+def wording_order(name: str, parameters: tuple[tuple[str, Value], ...]) -> list[tuple[str, bool, Value]]:
+    return [("", True, name), *map(parameter_order, parameters)]
 
 
 def parameter_order(parameter: tuple[str, Value]) -> tuple[str, bool, Value]:

@@ -205,7 +205,9 @@ class _Loader:
             if os.path.isfile(path) if kind == "file" else os.path.isdir(path):
                 return Path(path)
         hint = " Use straight quotes, not curly ones." if name[:1] in "\u201c\u2018" else ""
-        raise Mistake(word.position, f"there is no {kind} {word.text} in {self._folder.resolve()}.{hint}")
+        raise Mistake(
+            word.position, f"there is no {kind} {word.text[:200]} in {self._folder.resolve()}.{hint}"
+        )
 
 
 def _only(command: Word, arguments: list[Word]) -> Word:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from sorts.engine.chains import detach, enter, leave, stop_waiting, wait
 from sorts.engine.checks import passes
 from sorts.engine.network import Gate, Join, Node, Production
 from sorts.engine.planning import NOWHERE
@@ -60,7 +61,7 @@ class Matcher:
         if len(self.indexes) > 0 and wme.slot.goal is None and wme.id.level:
             index = self.indexes.get(wme.attribute)
             if index is not None:
-                seeker = _enter(wme, index.slot(key(wme.value)))
+                seeker = enter(wme, index.slot(key(wme.value)))
         while seeker is not None:
             if seeker.token.alive:
                 self._join(seeker.token, seeker.join, wme)
@@ -77,7 +78,7 @@ class Matcher:
     def remove(self, wme: Wme) -> None:
         equals = wme.equals
         if equals is not None:
-            _leave(wme, equals, self.indexes[wme.attribute])
+            leave(wme, equals, self.indexes[wme.attribute])
         while wme.tokens is not None:
             self._delete(wme.tokens, False)
 
@@ -104,6 +105,10 @@ class Matcher:
         for token in guards:
             token.match = justification
         return True
+
+    def supersede(self, justification: Match) -> None:
+        if justification.guards:
+            self._delete(justification.guards[0], False)
 
     def check_guards(self) -> None:
         while self._threatened:
@@ -174,7 +179,7 @@ class Matcher:
                 else:
                     self.expose(owner)
                     slot = owner.slot(key(token.at(join.attribute_at)))
-                slot.waiters = _wait(Waiter(token, join, owner, slot, join.attribute_at), slot.waiters)
+                slot.waiters = wait(Waiter(token, join, owner, slot, join.attribute_at), slot.waiters)
                 wme = slot.first
                 while wme is not None:
                     if wme.present:
@@ -183,7 +188,7 @@ class Matcher:
         for join in node.lookups:
             index = self.indexes[join.attribute]
             slot = index.slot(key(token.at(join.owner)))
-            slot.waiters = _wait(Waiter(token, join, index, slot, join.owner), slot.waiters)
+            slot.waiters = wait(Waiter(token, join, index, slot, join.owner), slot.waiters)
             wme = slot.first
             while wme is not None:
                 self._join(token, join, wme)
@@ -193,7 +198,7 @@ class Matcher:
             if isinstance(owner, Identifier):
                 if join.nodes or join.has_constants:
                     self.expose(owner)
-                owner.watchers = _wait(Waiter(token, join, owner, None, NOWHERE), owner.watchers)
+                owner.watchers = wait(Waiter(token, join, owner, None, NOWHERE), owner.watchers)
                 for entry in _watched(owner, join):
                     if entry.present:
                         self._watch(token, join, entry)
@@ -275,7 +280,9 @@ class Matcher:
         self.size -= 1
         while token.children is not None:
             self._delete(token.children, blocked)
-        _detach(token)
+        detach(token)
+        if token.waiters is not None:
+            stop_waiting(token)
         match = token.match
         token.match = token.passed = None
         while match is not None:
@@ -315,37 +322,6 @@ class Matcher:
                 self._blocked[match.fingerprint] = match
 
 
-def _enter(wme: Wme, equals: Slot) -> Waiter | None:
-    wme.equals = equals
-    wme.matched = True
-    wme.next_equal = equals.first
-    if equals.first is not None:
-        equals.first.previous_equal = wme
-    equals.first = wme
-    return equals.waiters
-
-
-def _leave(wme: Wme, equals: Slot, index: Identifier) -> None:
-    before, after = wme.previous_equal, wme.next_equal
-    if before is None:
-        equals.first = after
-    else:
-        before.next_equal = after
-    if after is not None:
-        after.previous_equal = before
-    wme.equals = wme.next_equal = wme.previous_equal = None
-    if equals.first is None and equals.waiters is None:
-        index.drop(wme.value)
-
-
-def _wait(waiter: Waiter, first: Waiter | None) -> Waiter:
-    waiter.token.waiters = waiter
-    if first is not None:
-        waiter.next = first
-        first.previous = waiter
-    return waiter
-
-
 def _watched(owner: Identifier, watch: Join) -> list[Wme]:
     """The entries that a new watch must look at, found from whichever side has fewer attributes."""
     if watch.nodes or watch.has_constants:
@@ -354,40 +330,6 @@ def _watched(owner: Identifier, watch: Join) -> list[Wme]:
     return [
         wme for a in fewer if a in watch.by_attribute and a in owner.slots for wme in owner.slots[a].values()
     ]
-
-
-def _detach(token: Token) -> None:
-    before, after = token.previous_sibling, token.next_sibling
-    if before is not None:
-        before.next_sibling = after
-    elif token.parent is not None and token.parent.children is token:
-        token.parent.children = after
-    if after is not None:
-        after.previous_sibling = before
-    before, after = token.previous_of_wme, token.next_of_wme
-    if before is not None:
-        before.next_of_wme = after
-    elif token.wme.tokens is token:
-        token.wme.tokens = after
-    if after is not None:
-        after.previous_of_wme = before
-    waiter = token.waiters
-    token.previous_sibling = token.next_sibling = token.previous_of_wme = token.next_of_wme = None
-    token.waiters = None
-    while waiter is not None:
-        # A waiter keeps its `next`, because `Matcher.add` may be standing on it.
-        if waiter.previous is not None:
-            waiter.previous.next = waiter.next
-        elif waiter.slot is not None:
-            waiter.slot.waiters = waiter.next
-            if waiter.place != NOWHERE and waiter.next is None and waiter.slot.first is None:
-                waiter.owner.drop(token.at(waiter.place))
-        else:
-            waiter.owner.watchers = waiter.next
-        if waiter.next is not None:
-            waiter.next.previous = waiter.previous
-        waiter.previous = None
-        waiter = waiter.next_of_token
 
 
 def _fingerprint(token: Token, production: Production) -> int:

@@ -7,9 +7,10 @@ from sorts.engine.links import Links, is_held
 from sorts.engine.matcher import Matcher
 from sorts.engine.network import Network
 from sorts.engine.planning import OBJECTS
+from sorts.engine.preferences import delete, insert, note_kinds, persists
 from sorts.engine.records import NO_IMPASSE, Goal, Identifier, Preference, Slot, Wme
 from sorts.engine.reporter import Reporter
-from sorts.engine.symbols import ACCEPTABLE, OPERATOR, REJECT, REQUIRE, LimitError, key, same
+from sorts.engine.symbols import ACCEPTABLE, OPERATOR, REQUIRE, LimitError, key, same
 
 MAX_FACTS: Final = 500_000
 MAX_PREFERENCES: Final = 1_000_000
@@ -24,6 +25,7 @@ class Memory:
         self.matcher = Matcher(self.top, network.indexed)
         self.links = Links()
         self.size = 0
+        self.tag = 0  # of the newest fact
         self.highest_changed: Goal | None = None  # whose operator preferences changed in this cycle
         self.changed_slots: list[Slot] = []
         self.changed_goals: list[Goal] = []
@@ -32,7 +34,6 @@ class Memory:
         self._gone = Goal(self.matcher.root, None, NO_IMPASSE)  # stands for every removed state's goal
         self._gone.alive = False
         self._preferences = 0
-        self._tag = 0
         self._lists_objects = network.lists_objects
         self.matcher.start(network.top)
 
@@ -72,19 +73,19 @@ class Memory:
         return wme
 
     def _show(self, wme: Wme) -> None:
+        id = wme.id
+        if self._lists_objects and id.listing is None and id.level:
+            id.listing = self.mention(self.matcher.root, OBJECTS, id)
         wme.present = True
-        self._tag += 1
-        wme.tag = self._tag
+        self.tag += 1
+        wme.tag = self.tag
         self.size += 1
         if self.size > MAX_FACTS:
             raise LimitError(f"working memory has over {MAX_FACTS:,} facts")
-        id = wme.id
         if id.takes_commands:
             self.new_commands.append(wme)
         if self.reporter is not None and id.level:
             self.reporter.added(wme)
-        if self._lists_objects and id.listing is None and id.level:
-            id.listing = self.mention(self.matcher.root, OBJECTS, id)
         self.matcher.add(wme)
 
     def _hide(self, wme: Wme, cause: str) -> None:
@@ -114,19 +115,16 @@ class Memory:
 
     def prefer(self, preference: Preference) -> None:
         id = preference.id
-        goal = id.goal
-        slot = (
-            goal.proposals if goal is not None and goal.alive and preference.attribute is OPERATOR else None
-        )
+        slot = id.slot_for(preference.attribute)
         if slot is None:
-            slot = id.slot(key(preference.attribute))
+            slot = id.slots[key(preference.attribute)] = Slot()
         wme = slot.find(preference.value)
         if wme is None:
             wme = Wme(id, preference.attribute, preference.value, slot, False)
             slot.insert(wme)
-        elif preference.o_support and preference.level == 1 and slot.goal is None and _persists(wme):
+        elif preference.o_support and preference.level == 1 and slot.goal is None and persists(wme):
             return
-        _insert(preference, wme)
+        insert(preference, wme)
         self._preferences += 1
         if self._preferences > MAX_PREFERENCES:
             raise LimitError(f"the rules keep over {MAX_PREFERENCES:,} preferences")
@@ -134,35 +132,38 @@ class Memory:
         if isinstance(referent, Identifier):
             preference.referent_link = Wme(id, None, referent, slot, True)
             self.links.add(preference.referent_link, referent)
-        self._mark(wme)
+        self._mark(wme, preference.kind)
 
     def withdraw(self, preference: Preference, cause: str) -> None:
         wme = preference.entry
         assert wme is not None
         self._unprefer(preference, wme)
         wme.cause = cause
-        self._mark(wme)
+        self._mark(wme, preference.kind)
 
     def reject(self, rejection: Preference) -> None:
         """An o-supported reject takes away every preference for its value, and does not stay itself."""
-        id = rejection.id
-        goal = id.goal
-        is_operator = goal is not None and rejection.attribute is OPERATOR
-        slot = goal.proposals if goal is not None and is_operator else id.slots.get(key(rejection.attribute))
+        slot = rejection.id.slot_for(rejection.attribute)
         wme = None if slot is None else slot.find(rejection.value)
         while wme is not None and wme.preferences is not None:
             self.withdraw(wme.preferences, "rejected")
 
     def _unprefer(self, preference: Preference, wme: Wme) -> None:
-        _delete(preference, wme)
+        delete(preference, wme)
         self._preferences -= 1
         link = preference.referent_link
         if link is not None and link.linked:
             self.links.remove(link)
 
-    def _mark(self, wme: Wme) -> None:
+    def _mark(self, wme: Wme, kind: int) -> None:
         slot = wme.slot
         goal = slot.goal
+        overlooked = slot.overlooked
+        if overlooked is not None and (goal is None or kind & (ACCEPTABLE | REQUIRE)):
+            slot.overlooked = None
+            for entry in overlooked:
+                if entry.present:
+                    self._mark(entry, kind)
         if goal is not None:
             goal.changed = True
             highest = self.highest_changed
@@ -181,24 +182,35 @@ class Memory:
 
     # From preferences to facts
 
-    def update_slots(self) -> Goal | None:
-        """Brings facts in line with preferences. Stops early at a substate that lost what it depended on."""
-        while self.changed_slots:
-            slot = self.changed_slots.pop()
-            invalid: Goal | None = None
-            while slot.changed is not None:
-                wme = _next_changed(slot, slot.changed)
-                support = None if wme.rejects else wme.preferences
-                goal = wme.dependent
-                lost = support is None and goal is not None and goal.alive
-                if lost and goal is not None and (invalid is None or goal.level < invalid.level):
-                    invalid = goal
-                if support is not None and support.o_support and support.level > 1 and not wme.present:
-                    note_dependencies(wme, support)
-                self._update(wme, support)
-            if invalid is not None:
-                return invalid
-        return None
+    def update_slot(self, slot: Slot) -> Goal | None:
+        """Brings facts in line with preferences. Returns the highest substate that lost what it depended on."""
+        invalid: Goal | None = None
+        _oldest_first(slot)
+        while slot.changed is not None:
+            wme = _next_changed(slot, slot.changed)
+            support = None if wme.rejects else wme.preferences
+            goal = wme.dependent
+            lost = support is None and goal is not None and goal.alive
+            if lost and goal is not None and (invalid is None or goal.level < invalid.level):
+                invalid = goal
+            if support is not None and support.o_support and support.level > 1 and not wme.present:
+                note_dependencies(wme, support)
+            self._update(wme, support)
+        return invalid
+
+    def overlook(self, slot: Slot, up_to_tag: int) -> None:
+        """When a change to a slot removes a substate, Soar leaves that substate's facts in the slot for now."""
+        changed = []
+        while slot.changed is not None:
+            changed.append(_next_changed(slot, slot.changed))
+        overlooked = [wme for wme in changed if wme.present and wme.tag <= up_to_tag]
+        for wme in changed:
+            if wme.present and wme.tag <= up_to_tag:
+                wme.support = note_kinds(wme)
+            else:
+                self._mark(wme, 0)
+        if overlooked:
+            slot.overlooked = overlooked + (slot.overlooked or [])
 
     def update_proposals(self, goal: Goal) -> bool:
         """Does the same for `^operator <o> +`. True if the selected operator lost its proposal."""
@@ -206,16 +218,9 @@ class Memory:
         lost = False
         while slot.changed is not None:
             wme = _next_changed(slot, slot.changed)
-            kinds = 0
-            support: Preference | None = None
-            preference = wme.preferences
-            while preference is not None:
-                kind = preference.kind
-                if not kinds & (kind | REQUIRE) and kind & (ACCEPTABLE | REQUIRE):
-                    support = preference
-                kinds |= kind
-                preference = preference.next
-            wme.kinds = kinds
+            support = note_kinds(wme)
+            if support is None and slot.overlooked is not None and wme in slot.overlooked:
+                continue
             operator = goal.operator
             if support is None and operator is not None and same(operator.value, wme.value):
                 self.deselect(goal, wme.cause)
@@ -277,6 +282,7 @@ class Memory:
                 return
             cause = "unlinked" if id.goal is None else "state removed"
             for wme in id.entries():
+                wme.slot.overlooked = None
                 while wme.preferences is not None:
                     self._unprefer(wme.preferences, wme)
                 if wme.present:
@@ -296,65 +302,21 @@ class Memory:
                 id.goal = self._gone
 
 
+def _oldest_first(slot: Slot) -> None:
+    """Turns the list of changes round, so that rules meet one attribute's new values in Soar's order."""
+    wme = slot.changed
+    if wme is None or wme.next_changed is None:
+        return
+    slot.changed = None
+    while wme is not None:
+        following = wme.next_changed
+        wme.next_changed = slot.changed
+        slot.changed = wme
+        wme = following
+
+
 def _next_changed(slot: Slot, wme: Wme) -> Wme:
     slot.changed = wme.next_changed
     wme.next_changed = None
     wme.changed = False
     return wme
-
-
-def _persists(wme: Wme) -> bool:
-    """Whether the top state already gives o-support to a value. A second such preference would add nothing."""
-    preference = wme.preferences
-    while preference is not None and preference.level == 1:
-        if preference.o_support:
-            return True
-        preference = preference.next
-    return False
-
-
-def _insert(preference: Preference, wme: Wme) -> None:
-    preference.entry = wme
-    if preference.kind == REJECT:
-        wme.rejects += 1
-    before: Preference | None = None
-    after = wme.preferences
-    while after is not None and after.level < preference.level:
-        before, after = after, after.next
-    preference.previous, preference.next = before, after
-    if before is None:
-        wme.preferences = preference
-    else:
-        before.next = preference
-    if after is not None:
-        after.previous = preference
-    if preference.level > 1:
-        goal = preference.match.goal
-        first = goal.preferences
-        preference.next_of_goal = first
-        if first is not None:
-            first.previous_of_goal = preference
-        goal.preferences = preference
-
-
-def _delete(preference: Preference, wme: Wme) -> None:
-    preference.entry = None
-    if preference.kind == REJECT:
-        wme.rejects -= 1
-    before, after = preference.previous, preference.next
-    if before is None:
-        wme.preferences = after
-    else:
-        before.next = after
-    if after is not None:
-        after.previous = before
-    preference.previous = preference.next = None
-    if preference.level > 1:
-        before, after = preference.previous_of_goal, preference.next_of_goal
-        if before is None:
-            preference.match.goal.preferences = after
-        else:
-            before.next_of_goal = after
-        if after is not None:
-            after.previous_of_goal = before
-        preference.previous_of_goal = preference.next_of_goal = None

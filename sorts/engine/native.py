@@ -12,14 +12,14 @@ from sorts.engine.interface import (
     INPUT_LINK,
     Command,
     Value,
-    command_order,
     missing_function,
     parameter_order,
     plain_constant,
+    wording_order,
 )
 from sorts.engine.memory import Memory
 from sorts.engine.program import Program
-from sorts.engine.records import Identifier, Wme
+from sorts.engine.records import Identifier, Match, Wme
 from sorts.engine.reporter import Reporter
 from sorts.engine.stack import Stack
 from sorts.engine.symbols import LimitError, same, symbol, text
@@ -54,6 +54,8 @@ class NativeEngine:
             self._memory.give(self._stack.top.id, "io", io)
             self._memory.give(io, "input-link", input_link)
             self._memory.give(io, "output-link", self._output_link)
+            # Of the rules that match as they load, Soar fires the last one first.
+            self._stack.top.elaborations.sort(key=_last_loaded_first)
         except LimitError as error:
             self._cycle.stop_at(error)
 
@@ -169,7 +171,7 @@ class NativeEngine:
         """There is nothing outside Python to free."""
 
     def _commands(self) -> list[Command]:
-        found: list[tuple[Command, Identifier]] = []
+        found: list[tuple[str, tuple[tuple[str, Value], ...], Identifier]] = []
         new = self._memory.new_commands
         for wme in new:
             id = wme.value
@@ -178,16 +180,16 @@ class NativeEngine:
             if wme.attribute != COMMAND_FOLDER or wme.id is not self._output_link:
                 if id.hook is None or not id.hook.given:
                     id.hook = wme
-                found.append((Command(0, text(wme.attribute), _parameters(id)), id))
+                found.append((text(wme.attribute), _parameters(id), id))
             elif not id.takes_commands:
                 id.takes_commands = True
                 new.extend(id.entries())
         new.clear()
         if len(found) > 1:
-            found.sort(key=lambda pair: command_order(pair[0]))
+            found.sort(key=lambda one: wording_order(one[0], one[1]))
         return [
-            Command(id.node if id.node in self._nodes else self._number(id), command.name, command.parameters)
-            for command, id in found
+            Command(id.node if id.node in self._nodes else self._number(id), name, parameters)
+            for name, parameters, id in found
         ]
 
     # Inspection
@@ -224,6 +226,10 @@ class NativeEngine:
         }
 
 
+def _last_loaded_first(match: Match) -> int:
+    return 0 if match.production is None else -match.production.number
+
+
 def _constant(value: object) -> object:
     return value if type(value) is int or type(value) is float else symbol(plain_constant(value))
 
@@ -234,5 +240,6 @@ def _parameters(command: Identifier) -> tuple[tuple[str, Value], ...]:
         value = wme.value
         if wme.present and not wme.given and isinstance(value, int | float | str):
             found.append((text(wme.attribute), value))
-    found.sort(key=parameter_order)
+    if len(found) > 1:
+        found.sort(key=parameter_order)
     return tuple(found)

@@ -126,9 +126,8 @@ class Network:
             plan.add(rule.conditions, sets)
             self.lists_objects |= plan.lists_objects
             path = self.paths[rule.name] = []
-            self._follow(self.top, tuple(plan.steps), path).productions.append(
-                _production(rule, number, plan)
-            )
+            last = self._follow(self.top, tuple(plan.steps), path)
+            last.productions.append(_production(rule, number, plan))
             self.constants.update(term for a in rule.actions for term in terms(a) if isinstance(term, str))
         for (node, owner, by_value), joins in self._joins.items():
             if by_value:

@@ -49,12 +49,13 @@ class Parser:
     def rule(self, text: str) -> Rule:
         position = self._expect("constant", "the rule's name").position
         documentation = str(self._take().value) if self._next.kind == "text" else ""
-        flags = []
+        flags: list[str] = []
         while self._next.kind == "constant" and str(self._next.value).startswith(":"):
             flag = str(self._next.value)
             if flag not in FLAGS:
                 raise Mistake(self._next.position, f"unknown flag {flag}.{suggestion(flag, FLAGS)}")
-            flags.append(flag)
+            # Of two support flags, the later one counts.
+            flags = [f for f in flags if not (f.endswith("-support") and flag.endswith("-support"))] + [flag]
             self._take()
         conditions = self._conditions()
         self._expect("-->", "--> or another condition")

@@ -61,6 +61,12 @@ class Identifier:
             self.slots[attribute_key] = slot
         return slot
 
+    def slot_for(self, attribute: object) -> "Slot | None":
+        """Where the preferences about an attribute are, if it has any."""
+        if attribute is OPERATOR and self.goal is not None and self.goal.alive:
+            return self.goal.proposals
+        return self.slots.get(key(attribute))
+
     def drop(self, attribute: object) -> None:
         """Forgets a slot that has nothing in it. A state's goal holds on to the one for its operator."""
         if attribute is not OPERATOR:
@@ -88,6 +94,7 @@ class Slot:
         self.index: dict[object, Wme] | None = None
         self.waiters: Waiter | None = None
         self.changed: Wme | None = None
+        self.overlooked: list[Wme] | None = None  # entries that wait for the slot's next change
         self.goal: Goal | None = None  # set for a state's proposals
 
     def find(self, value: object) -> "Wme | None":

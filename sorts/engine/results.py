@@ -72,6 +72,9 @@ class Justifier:
             else:
                 result.clones.append(clone)
         justification.state = FIRED
+        twin = _twin(results, grounds, len(negations), self._visit)
+        if twin is not None:
+            self._matcher.supersede(twin)
         self._matcher.guard(justification, grounds, negations)
         return justification
 
@@ -179,6 +182,43 @@ def _repeats(numeric: Preference, results: list[Preference]) -> bool:
         ):
             return True
     return False
+
+
+def _twin(results: list[Preference], grounds: list[Tested], negations: int, visit: int) -> Match | None:
+    """A justification in force that says the same. Soar retracts it, in a wave that can change what follows."""
+    first = results[0]
+    slot = first.id.slot_for(first.attribute)
+    entry = None if slot is None else slot.find(first.value)
+    preference = None if entry is None else entry.preferences
+    while preference is not None:
+        other = preference.match
+        tested = other.tested
+        if (
+            other.guards is not None
+            and other.state == FIRED
+            and tested is not None
+            and len(tested) == len(grounds)
+            and len(other.guards) == len(grounds) + negations
+            and all(one.wme.visit == visit for one in tested)
+            and _makes(other, results)
+        ):
+            return other
+        preference = preference.next
+    return None
+
+
+def _makes(match: Match, results: list[Preference]) -> bool:
+    made = match.made
+    for index in range(len(results) - 1, -1, -1):
+        result = results[index]
+        if made is None or made.id is not result.id or made.kind != result.kind:
+            return False
+        if not same(made.attribute, result.attribute) or not same(made.value, result.value):
+            return False
+        if not same(made.referent, result.referent):
+            return False
+        made = made.next_made
+    return made is None
 
 
 def _is_about(negation: Token, visit: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count
 from typing import Any
 
 from sorts.engine.interface import (
@@ -31,6 +32,7 @@ MAX_WARNINGS = 20
 
 # Decisions between looks at the kernel's output and depth, and at Ctrl-C.
 _SLICE = 1000
+_serial = count()
 _STACK_LINE = re.compile(r"(==>S|O): (\S+)(?: \((.*)\))?")
 
 
@@ -66,7 +68,7 @@ class SoarEngine:
         self._written: list[str] = []
         self._printed: list[str] = []
         self._missing: list[str] = []
-        self._name = f"sorts-{id(self)}"
+        self._name = f"sorts-{next(_serial)}"
         self._agent = _kernel().CreateAgent(self._name)
         self._agent.SetOutputLinkChangeTracking(True)
         self._decisions = self._unchecked = 0

@@ -160,9 +160,11 @@ class Stack:
         if self.bottom.proposals.changed is not None and self.bottom is self.top:
             memory.update_proposals(self.bottom)
         while memory.changed_slots:
-            invalid = memory.update_slots()
+            slot = memory.changed_slots.pop()
+            invalid = memory.update_slot(slot)
             if invalid is not None:
                 self.invalidate(invalid)
+                memory.overlook(slot, memory.tag)
         self.settle()
 
     def settle(self) -> None:
@@ -170,8 +172,10 @@ class Stack:
         memory = self.memory
         while memory.changed_goals:
             goal = memory.changed_goals.pop()
-            if memory.update_proposals(goal):
+            tag = memory.tag
+            if memory.update_proposals(goal) and goal.below is not None:
                 self.remove_below(goal, "operator retracted")
+                memory.overlook(goal.proposals, tag)
         memory.collect_garbage()
         memory.matcher.check_guards()
 

@@ -40,11 +40,14 @@ def _dismantle(memory: Memory) -> None:
         elif isinstance(record, Preference):
             _preference(record, waiting)
         elif isinstance(record, Match):
-            waiting += [record.goal, record.made, record.sibling, *(record.guards or [])]
+            _visit(waiting, None if record.goal.alive else record.goal, record.made, record.sibling)
+            if record.guards is not None:
+                waiting.extend(record.guards)
             record.made = record.sibling = record.guards = None
         elif isinstance(record, Slot):
-            waiting += [record.first, record.waiters, record.changed]
+            _visit(waiting, record.first, record.waiters, record.changed)
             record.first = record.changed = record.index = record.waiters = record.goal = None
+            record.overlooked = None
         elif isinstance(record, Waiter):
             waiting.append(record.next)
             record.next = record.previous = None
@@ -52,28 +55,42 @@ def _dismantle(memory: Memory) -> None:
             _goal(record, waiting)
 
 
+def _visit(waiting: list[object], a: object, b: object, c: object) -> None:
+    if a is not None:
+        waiting.append(a)
+    if b is not None:
+        waiting.append(b)
+    if c is not None:
+        waiting.append(c)
+
+
 def _token(token: Token, waiting: list[object]) -> None:
-    waiting += [token.children, token.next_sibling, token.next_of_wme, token.waiters, token.match]
+    _visit(waiting, token.children, token.next_sibling, token.next_of_wme)
+    _visit(waiting, token.waiters, token.match, None)
     token.children = token.next_sibling = token.previous_sibling = token.passed = None
     token.next_of_wme = token.previous_of_wme = token.waiters = token.match = None
 
 
 def _fact(wme: Wme, waiting: list[object]) -> None:
-    waiting += [wme.id, wme.value, wme.next, wme.next_changed, wme.next_equal, wme.preferences, wme.tokens]
+    _visit(waiting, wme.id, wme.value, wme.next)
+    _visit(waiting, wme.next_changed, wme.preferences, wme.tokens)
+    _visit(waiting, wme.next_equal, None, None)
     wme.next_equal = wme.previous_equal = wme.equals = None
     wme.next = wme.previous = wme.next_changed = wme.next_incoming = wme.previous_incoming = None
     wme.preferences = wme.support = wme.tokens = wme.dependent = None
 
 
 def _object(id: Identifier, waiting: list[object]) -> None:
-    waiting += [id.goal, id.watchers, id.incoming, *id.slots.values()]
-    id.slots.clear()
+    _visit(waiting, id.goal, id.watchers, id.incoming)
+    if len(id.slots) > 0:
+        waiting.extend(id.slots.values())
+        id.slots.clear()
     id.goal = id.watchers = id.incoming = id.anchor = id.listing = id.hook = None
 
 
 def _preference(preference: Preference, waiting: list[object]) -> None:
-    waiting += [preference.match, preference.next, preference.next_made, preference.id]
-    waiting += [preference.value, preference.referent, preference.referent_link]
+    _visit(waiting, preference.match, preference.next, preference.next_made)
+    _visit(waiting, preference.id, preference.value, preference.referent_link)
     preference.next = preference.previous = preference.next_made = preference.entry = None
     preference.next_of_goal = preference.previous_of_goal = preference.referent_link = None
 

@@ -171,6 +171,8 @@ def preference(chance, number, places):
 
 def elaboration(chance, number, places):
     rule = Rule(chance, chance.choice(places))
+    if rule.often(0.04):
+        rule.conditions.append(f"(<any> ^{rule.pick(LINKS)}.a {rule.pick(VALUES)})")
     if rule.often(0.15):
         rule.conditions.append(f"({rule.pick(rule.states)} ^operator <o> {rule.pick(['', '+'])})")
         rule.objects.append("<o>")

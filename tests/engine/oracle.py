@@ -10,11 +10,13 @@ from pathlib import Path
 from sorts.engine import create, load
 from sorts.engine.program import Program
 from sorts.engine.soar import SoarEngine
+from sorts.engine.syntax import Diagnostic, Position, RuleError
 
 SYMBOL = r"(\|(?:[^|\\]|\\.)*\||[^\s)]+)"
 FACT = re.compile(rf"\((\d+): (\w+) \^{SYMBOL} {SYMBOL}( \+)?", re.DOTALL)
 IDENTIFIER = re.compile(r"[A-Z]\d+")
 MOST_EVENTS = 1500
+LEFT_OPEN = []
 
 
 class Kernel(SoarEngine):
@@ -28,7 +30,24 @@ class Kernel(SoarEngine):
         for command in ("trace 0", "soar stop-phase input", f"decide srand {seed}"):
             self.ask(command)
         answer = self.ask(f'source "{self.path}"')
-        assert self._agent.GetLastCommandLineResult(), "".join(self._printed) + answer
+        if not self._agent.GetLastCommandLineResult():
+            message = f"Soar refused it: {''.join(self._printed)}{answer}"
+            raise RuleError([Diagnostic(Position(str(self.path), 1, 1, 1), message)], {})
+
+    def close(self):
+        """The kernel can crash in freeing an agent, so an isolated process leaves that to its own end."""
+        if multiprocessing.parent_process() is None:
+            super().close()
+        else:
+            LEFT_OPEN.append(self)
+
+    def printed_in(self, decisions):
+        self._agent.RunSelf(decisions)
+        return "".join(self._printed)
+
+    def firings(self):
+        counts = re.findall(r"(\d+): +(\S+)", self.ask("production firing-counts"))
+        return +Counter({name: int(count) for count, name in counts if not name.startswith("justify")})
 
     def picture(self):
         stack = self._decision()["stack"]
@@ -76,7 +95,7 @@ def picture(states, facts):
     layer = list(states)
     while layer:
         found = defaultdict(list)
-        for id, (kind, attribute), (is_id, value), _ in (fact for id in layer for fact in under[id]):
+        for id, (kind, attribute), (is_id, value), _ in (fact for owner in layer for fact in under[owner]):
             if is_id == "id" and value not in paths:
                 found[value].append(f"{paths[id]}.{'?' if kind == 'id' else attribute}")
         paths |= {value: min(ways) for value, ways in found.items()}
@@ -115,6 +134,7 @@ class Watcher:
 
     def __init__(self):
         self.reached = set()
+        self.firings = Counter()
         self.chance = False
         self._states = ["S1"]
         self._events = 0
@@ -123,6 +143,8 @@ class Watcher:
         self._events += 1
         if self._events > MOST_EVENTS:
             raise Explosion
+        if kind == "firing":
+            self.firings[event["rule"]] += 1
         if kind == "decision":
             self._events = 0
             self._states = [state["id"] for state in event["stack"]]
@@ -171,6 +193,10 @@ def compare(path, decisions, seed=0, with_input=False):
             elif (ours, native.halted, native.decisions) != (theirs, kernel.halted, kernel.decisions):
                 difference = (
                     f"{ours, native.halted, native.decisions} != {theirs, kernel.halted, kernel.decisions}"
+                )
+            elif watcher.firings != (fired := kernel.firings()):
+                difference = (
+                    f"fired only here: {watcher.firings - fired}; only in Soar: {fired - watcher.firings}"
                 )
             if difference or native.halted:
                 return difference and f"decision {number + 1}: {difference}", number + 1, watcher.reached
