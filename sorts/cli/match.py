@@ -16,12 +16,12 @@ from sorts.cli.experiments import (
     NoCheck,
     Seeds,
     Timeout,
+    check_outputs,
     plain_console,
     print_forfeits,
-    refuse_overwrites,
     showing_progress,
 )
-from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.options import PLAYER_HELP, Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 
 if TYPE_CHECKING:
     from sorts.lab.matches.match import Match
@@ -36,6 +36,7 @@ def match(
         typer.Option(metavar="PLAYER", help="Each player meets this one, and not the others. Repeatable."),
     ] = None,
     map: Map = None,
+    fog: Fog = False,
     ticks: Ticks = None,
     set_: Set = None,
     settings: SettingsFile = None,
@@ -58,7 +59,7 @@ def match(
     from sorts.lab.matches.match import forfeits
     from sorts.lab.matches.match import match as play_match
 
-    refuse_overwrites([csv], [store, settings, map, *players, *(against or ())])
+    check_outputs({".csv": csv}, [store, settings, map, *players, *(against or ())])
     if not no_check:
         check_players([*players, *(against or ())], map)
     with showing_progress(resumable=store is not None) as progress:
@@ -66,6 +67,7 @@ def match(
             *(game, players, seeds),
             against=against or (),
             map=map,
+            fog=fog,
             ticks=ticks,
             settings=read_pairs(set_, settings),
             engine=engine,
@@ -93,13 +95,14 @@ def _print_table(result: "Match") -> None:
     from rich.table import Table
 
     from sorts.lab.matches.intervals import Estimate
+    from sorts.lab.matches.standings import counted
 
     console = plain_console()
     venue = result.fixtures[0].venue
     games, seeds = len(result.games), len({game.seed for game in result.games})
     stored = f", {result.reused} from the store" if result.reused else ""
     console.print(
-        f"{venue.game}: {games} games on {seeds} seed{'s' * (seeds > 1)}{stored}. Intervals are 95%.",
+        f"{venue.game}: {counted(games, 'game')} on {counted(seeds, 'seed')}{stored}. Intervals are 95%.",
         style="bold",
     )
     table = Table("player", box=None, pad_edge=False)

@@ -19,6 +19,7 @@ Map = Annotated[
         help="A scenario file, in place of the game's own; for microrts, an XML map or its name.",
     ),
 ]
+Fog = Annotated[bool, typer.Option("--fog", help="Add fog of war to a map that has none.")]
 Ticks = Annotated[int | None, typer.Option(min=0, help="Stop after this many ticks, at 8 to a game second.")]
 Set = Annotated[
     list[str] | None,

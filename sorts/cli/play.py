@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sorts.cli.check import check_players
-from sorts.cli.options import PLAYER_HELP, Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.options import PLAYER_HELP, Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 from sorts.cli.probes import Probes, ProfileOption, StepOption
 from sorts.cli.view import NoBrowser, Port, Watch, seat_for, watch_game
 from sorts.errors import UsageError
@@ -27,10 +27,14 @@ def play(
     ] = None,
     opponent: Annotated[
         str | None,
-        typer.Option(metavar="PLAYER", help="bot:charge in tanks, and bot:turtle in full, by default."),
+        typer.Option(
+            metavar="PLAYER",
+            help="bot:charge in tanks, bot:turtle in full and bot:WorkerRush in microrts, by default.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the map and every random choice.")] = 0,
     map: Map = None,
+    fog: Fog = False,
     ticks: Ticks = None,
     set_: Set = None,
     settings_file: SettingsFile = None,
@@ -69,7 +73,19 @@ def play(
         settings = read_pairs(set_, settings_file)
         first = seat_for(agent, settings, watch)
         return prepare(
-            game, first, opponent, seed, map, ticks, settings, engine, seat, probes.listener, _write, replay
+            game,
+            first,
+            opponent,
+            seed,
+            map,
+            ticks,
+            settings,
+            engine,
+            seat,
+            probes.listener,
+            _write,
+            replay,
+            fog,
         )
 
     # Whatever players print is kept off standard output, which holds only the result.

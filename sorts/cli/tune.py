@@ -16,12 +16,12 @@ from sorts.cli.experiments import (
     NoCheck,
     Seeds,
     Timeout,
+    check_outputs,
     plain_console,
     print_forfeits,
-    refuse_overwrites,
     showing_progress,
 )
-from sorts.cli.options import Engine, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.options import Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
 
 if TYPE_CHECKING:
     from sorts.lab.tuning.study import Study
@@ -54,6 +54,7 @@ def tune(
     ] = None,
     measure: Measure = None,
     map: Map = None,
+    fog: Fog = False,
     ticks: Ticks = None,
     set_: Set = None,
     settings: SettingsFile = None,
@@ -82,7 +83,9 @@ def tune(
         _print_choices(game, agent or game, engine)
         return
     store = store or STORE
-    refuse_overwrites([report, save, csv], [store, settings, map, agent, *(against or ())])
+    check_outputs(
+        {".html": report, ".toml": save, ".csv": csv}, [store, settings, map, agent, *(against or ())]
+    )
     if not no_check:
         check_players([agent or game, *(against or ())], map)
     with showing_progress(resumable=True) as progress:
@@ -93,6 +96,7 @@ def tune(
             confirm=confirm,
             measure=measure,
             map=map,
+            fog=fog,
             ticks=ticks,
             settings=read_pairs(set_, settings),
             engine=engine,
@@ -135,11 +139,12 @@ def _print_choices(game: str, agent: str, engine: str) -> None:
 def _print_study(study: "Study") -> None:
     from rich.table import Table
 
+    from sorts.lab.matches.standings import counted
+
     console, measure = plain_console(), study.best.measure
     stored = f", {study.reused} from the store" if study.reused else ""
-    console.print(
-        f"{len(study.trials)} settings, {len(study.rows())} games{stored}. Intervals are 95%.", style="bold"
-    )
+    size = f"{counted(len(study.trials), 'setting')}, {len(study.rows())} games"
+    console.print(f"{size}{stored}. Intervals are 95%.", style="bold")
     table = Table(box=None, pad_edge=False)
     table.add_column(", ".join(axis.key for axis in study.axes), overflow="fold")
     for heading in (measure, "attended", "ms a tick"):
@@ -153,5 +158,6 @@ def _print_study(study: "Study") -> None:
     best, untuned = (
         f"{trial.estimate.mean:{study.style}}" for trial in (study.fresh_best, study.fresh_baseline)
     )
-    print(f"On {study.confirmation.seeds} fresh seeds: {best} against {untuned}, a gain of {study.gain}.")
+    fresh = counted(study.confirmation.seeds, "fresh seed")
+    print(f"On {fresh}: {best} against {untuned}, a gain of {study.gain}.")
     print(f"Best: {study.options}")

@@ -28,15 +28,16 @@ def play(
     listener: Listener | None = None,
     output: Output | None = None,
     replay: Name | None = None,
+    fog: bool = False,
 ) -> Result:
-    """Play `mining`, `tanks` or `full` to its end.
+    """Play `mining`, `tanks`, `full` or `microrts` to its end.
 
     `agent` and `opponent` are named as on the command line, and default to the game's own agent and its first
     bot. `settings` are the agent's, as `--set` gives them. `output` receives what the rules write.
-    `replay` is a file to record the game in.
+    `replay` is a file to record the game in, and `fog` adds fog of war to a map that has none.
     """
     with prepare(
-        game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, output, replay
+        game, agent, opponent, seed, map, ticks, settings, engine, seat, listener, output, replay, fog
     ) as contest:
         while not contest.world.over:
             contest.step()
@@ -56,9 +57,10 @@ def prepare(
     listener: Listener | None = None,
     output: Output | None = None,
     replay: Name | None = None,
+    fog: bool = False,
 ) -> Contest:
     """The same game, before its first tick."""
-    scenario = load_game(game, map)
+    scenario = load_game(game, map, fog)
     agent = agent or game
     entrants = [load_player(fspath(agent), engine, settings) if isinstance(agent, str | PathLike) else agent]
     if len(set(scenario.teams)) > 1:

@@ -31,7 +31,7 @@ class _Section(BaseModel):
 
 
 class Placement(_Section):
-    id: _Amount
+    id: Annotated[int, Field(ge=0, lt=2**62)]
     type: str
     cell: tuple[int, int]
     owner: Literal[0, 1] | None = None

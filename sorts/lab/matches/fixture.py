@@ -77,13 +77,14 @@ class Venue:
     solo: bool
     fingerprint: str
     scenario: bytes = field(repr=False)
+    fog: bool = False
 
     @classmethod
-    def load(cls, game: str, map: Name | None, ticks: int | None, engine: str) -> "Venue":
-        scenario = load_game(game, map)
+    def load(cls, game: str, map: Name | None, ticks: int | None, engine: str, fog: bool = False) -> "Venue":
+        scenario = load_game(game, map, fog)
         mark = fingerprint(code_fingerprint(), game, scenario, ticks)
         solo = len(set(scenario.teams)) == 1
-        return cls(game, fspath(map) if map else None, ticks, engine, solo, mark, pickle.dumps(scenario))
+        return cls(game, fspath(map) if map else None, ticks, engine, solo, mark, pickle.dumps(scenario), fog)
 
     @property
     def seats(self) -> tuple[int, ...]:
@@ -117,7 +118,9 @@ class Fixture:
             ("--engine", None if venue.engine == "native" else venue.engine),
         ]
         words = [str(word) for option in options if option[1] is not None for word in option]
-        return shlex.join(["sorts", "play", venue.game, *words, *set_options(agent.settings)])
+        return shlex.join(
+            ["sorts", "play", venue.game, *words, *["--fog"] * venue.fog, *set_options(agent.settings)]
+        )
 
     def forfeited(self, forfeit: Forfeit) -> Result:
         return Result(

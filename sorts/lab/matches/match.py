@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import combinations, islice, product
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sorts.errors import UsageError
@@ -11,8 +12,9 @@ from sorts.lab.matches.arena import TIMEOUT, Arena, Progress
 from sorts.lab.matches.fixture import Competitor, Fixture, Name, Venue
 from sorts.lab.matches.seeds import Seeds, read_seeds
 from sorts.lab.matches.sheets import Row, frame, game_row, write_csv
-from sorts.lab.matches.standings import Comparison, Outing, Standing, choose_measure, merit
+from sorts.lab.matches.standings import Comparison, Outing, Standing, choose_measure, margin
 from sorts.lab.result import Result
+from sorts.lab.settings_file import read_settings_file
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,6 +64,10 @@ def listed(names: Name | Sequence[Name]) -> list[Name]:
     return [names] if isinstance(names, str | PathLike) else list(names)
 
 
+def given_settings(settings: Mapping[str, object] | Name | None) -> Mapping[str, object]:
+    return read_settings_file(Path(settings)) if isinstance(settings, str | PathLike) else settings or {}
+
+
 def match(
     game: str,
     players: Name | Sequence[Name],
@@ -69,8 +75,9 @@ def match(
     *,
     against: Name | Sequence[Name] = (),
     map: Name | None = None,
+    fog: bool = False,
     ticks: int | None = None,
-    settings: Mapping[str, object] | None = None,
+    settings: Mapping[str, object] | Name | None = None,
     engine: str = "native",
     measure: str | None = None,
     stop_early: bool = False,
@@ -82,16 +89,17 @@ def match(
 ) -> Match:
     """Play every pair of `players` on each seed from both seats, or each alone in a game for one.
 
-    With `against`, each player meets those opponents instead. `settings` are the first player's.
+    With `against`, each player meets those opponents instead. `settings`, or a file of them, are the first's.
     The first two players are compared by `measure`: points, score or lead. `stop_early` ends the match once
     a sequential test tells them apart.
     """
     seeds, players, against = read_seeds(seeds), listed(players), listed(against)
-    venue = Venue.load(game, map, ticks, engine)
+    venue = Venue.load(game, map, ticks, engine, fog)
     pairings = _pairings(len(players), len(against), venue.solo)
     measure = choose_measure(measure, venue.solo)
     if stop_early and len(players) < 2:
         raise UsageError("Stopping early needs two players to compare.")
+    settings = given_settings(settings)
     entered = [
         Competitor.load(name, engine, None if n else settings) for n, name in enumerate(players + against)
     ]
@@ -117,7 +125,7 @@ def match(
             for record, new in zip(outings, latest, strict=True):
                 record += new
             if len(players) > 1:
-                differences.append(merit(latest[0], measure)[0] - merit(latest[1], measure)[0])
+                differences.append(margin(latest[0], latest[1], measure))
             if stop_early and compare().better is not None:
                 break
     worst = min(outings[0], key=_promise).result

@@ -9,7 +9,7 @@ from sorts.errors import UsageError, UserError
 from sorts.lab.games import DEFAULT_OPPONENTS
 from sorts.lab.matches.arena import TIMEOUT, Arena, Progress
 from sorts.lab.matches.fixture import Competitor, Fixture, Name, Venue
-from sorts.lab.matches.match import forfeits, listed
+from sorts.lab.matches.match import forfeits, given_settings, listed
 from sorts.lab.matches.seeds import Seeds, read_seeds
 from sorts.lab.matches.standings import choose_measure
 from sorts.lab.result import Result
@@ -35,8 +35,9 @@ def tune(
     confirm: Seeds | None = None,
     measure: str | None = None,
     map: Name | None = None,
+    fog: bool = False,
     ticks: int | None = None,
-    settings: Mapping[str, object] | None = None,
+    settings: Mapping[str, object] | Name | None = None,
     engine: str = "native",
     jobs: int = 1,
     store: Name | None = STORE,
@@ -46,15 +47,16 @@ def tune(
 ) -> Study:
     """Sweep the grid of `vary`, such as {"grouping-radius": [0, 32, 64]}, or search it for `trials` trials.
 
-    `settings` stay fixed. The best then meets the agent as it stands on the seeds `confirm`, which are by
-    default the next ones after `seeds`, and twice as many.
+    `settings`, or a file of them, stay fixed. The best then meets the agent as it stands on the seeds
+    `confirm`, which are by default the next ones after `seeds`, and twice as many.
     """
     seeds = read_seeds(seeds)
     fresh = _fresh_seeds(seeds, confirm)
-    venue = Venue.load(game, map, ticks, engine)
+    venue = Venue.load(game, map, ticks, engine, fog)
     measure = choose_measure(measure, venue.solo)
-    subject = Subject(agent or game, engine, settings or {})
-    axes = read_axes(vary, subject.tunables, settings or {})
+    settings = given_settings(settings)
+    subject = Subject(agent or game, engine, settings)
+    axes = read_axes(vary, subject.tunables, settings)
     if venue.solo and against:
         raise UsageError("This game is played alone, so it takes no opponent.")
     names = [] if venue.solo else listed(against or DEFAULT_OPPONENTS[game])

@@ -40,7 +40,7 @@ class Board:
         return min(int(x / self.tile), width - 1), min(int(y / self.tile), height - 1)
 
     def tiles_of(self, things: Table) -> Grid:
-        return (np.column_stack((things["x"], things["y"])) // self.tile).astype(np.int32)
+        return np.asarray(np.column_stack((things["x"], things["y"])) // self.tile, np.int32)
 
     def middle(self, tile: Tile) -> tuple[float, float]:
         return (tile[0] + 0.5) * self.tile, (tile[1] + 0.5) * self.tile

@@ -6,7 +6,9 @@ from typing import Any, Final
 
 from sorts.errors import UsageError, UserError
 from sorts.events import Listener
+from sorts.games.microrts import scenario as microrts
 from sorts.games.orts import Scenario, read_scenario
+from sorts.lab.games import AnyScenario
 from sorts.lab.matches.seeds import read_seeds
 from sorts.lab.players import Entrant, Output, load_player
 from sorts.model.player import Player
@@ -18,6 +20,7 @@ from sorts.workbench.scenarios.files import TestFile, read_test
 
 _MAX_PLAYERS: Final = 16
 _OPEN_FIELD: Final = {"tiles": [32, 32], "ticks": 4800}
+_OPEN_GRID: Final[dict[str, Any]] = {"terrain": ["." * 16] * 16, "objects": []}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Team:
 @dataclass(frozen=True)
 class Case:
     file: TestFile
-    scenario: Scenario
+    scenario: AnyScenario
     team: Team
     opponent: Entrant
     seeds: list[int]
@@ -50,7 +53,7 @@ class Case:
 def load_case(path: Path, agent: str | None = None, seeds: str | None = None) -> Case:
     """`agent` and `seeds` take the place of the file's own."""
     file = read_test(path)
-    scenario = _situation(file, path)
+    scenario = _grid_situation(file, path) if file.game == "microrts" else _situation(file, path)
     names = [_beside(path, name) for name in (file.agent, file.ally or file.agent, file.opponent)]
     names[0] = agent or names[0]
     warnings = [warning for name in dict.fromkeys(names) for warning in vet(name, scenario.types)]
@@ -101,6 +104,11 @@ def _situation(file: TestFile, path: Path) -> Scenario:
         if isinstance(ruleset := base.get("ruleset"), str):
             base["ruleset"] = str(find_map(origin.parent, ruleset).resolve())
     return read_scenario(_merge(base, file.situation), path)
+
+
+def _grid_situation(file: TestFile, path: Path) -> microrts.GridScenario:
+    base = _OPEN_GRID if file.map is None else microrts.read_map(microrts.find_map(path.parent, file.map))
+    return microrts.read_scenario(_merge(base, file.situation), path)
 
 
 def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -83,6 +83,7 @@ class Expectation(_Section):
 
 class TestFile(_Section):
     agent: str
+    game: Literal["orts", "microrts"] = "orts"
     opponent: str = "bot:idle"
     ally: str | None = None
     map: str | None = None
