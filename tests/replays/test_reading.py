@@ -174,6 +174,13 @@ def test_an_enormous_map_or_crowd_is_refused(tmp_path):
         Replay(packed(tmp_path / "r", records))
 
 
+def test_an_enormous_number_of_events_is_refused(tmp_path):
+    records = deepcopy(RECORDS[:2])
+    records[1][1]["events"] = [[6]] * 600_000
+    with pytest.raises(UserError, match="500,000 events"):
+        explain(Replay(packed(tmp_path / "r", records)), "links", 0)
+
+
 def test_python_in_a_replay_is_never_run(tmp_path):
     records, code = deepcopy(RECORDS), f"open({str(tmp_path / 'ran')!r}, 'w')"
     (tmp_path / "bot.py").write_text(code)

@@ -129,6 +129,15 @@ def test_a_replay_that_outgrows_its_limit_ends_and_the_game_goes_on(tmp_path, mo
     assert f"ends before tick {replay.last_tick + 1}: it is over the limit" in capsys.readouterr().err
 
 
+def test_rules_that_run_away_on_the_first_tick_are_named_and_cost_no_replay(tmp_path, monkeypatch):
+    monkeypatch.setattr(recorder, "MAX_EVENTS", 600)
+    (tmp_path / "a.soar").write_text("sp {flip (state <s> ^superstate nil -^on) --> (<s> ^on yes)}")
+    (tmp_path / "r").write_bytes(SAMPLE.read_bytes())
+    with pytest.raises(UserError, match=r"(?s)flip.*over the limit of 600 events"):
+        record(tmp_path / "r", tmp_path / "a.soar")
+    assert (tmp_path / "r").read_bytes() == SAMPLE.read_bytes()
+
+
 def test_a_killed_game_opens_up_to_its_last_tick(tmp_path):
     (tmp_path / "bot.py").write_text(
         "import pathlib, time\n"

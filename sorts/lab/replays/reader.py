@@ -12,6 +12,7 @@ from sorts.lab.replays.container import DELTA, ENDING, HEADER, KEYFRAME, SAMPLE,
 from sorts.lab.replays.frame import Frame, think
 from sorts.lab.replays.records import (
     COLUMNS,
+    MAX_EVENTS,
     MAX_OBJECTS,
     MAX_TILES,
     Ending,
@@ -73,6 +74,8 @@ class Replay:
         for number, data in enumerate(self._file.unpack(self._runs[self.keyframes.index(first)]), first):
             if number >= start:
                 tick = self._decode(data, Tick)
+                if len(tick.events) > MAX_EVENTS:
+                    raise UserError(f"{self.path}: tick {number} is over the limit of {MAX_EVENTS:,} events")
                 whole = (tick.mind is not None) == (number == first)
                 if not whole or not all(self._fits(name, patch) for name, patch in tick.tables.items()):
                     raise DamagedError(self.path, f"tick {number} makes no sense")

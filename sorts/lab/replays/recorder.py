@@ -16,7 +16,7 @@ from sorts.lab.replays.container import DELTA, ENDING, HEADER, KEYFRAME, MAX_RUN
 from sorts.lab.replays.frame import Frame
 from sorts.lab.replays.header import describe, program_of
 from sorts.lab.replays.journal import Journal
-from sorts.lab.replays.records import SAMPLE_TICKS, Answered, Decided, Ending, Fired, Sample
+from sorts.lab.replays.records import MAX_EVENTS, SAMPLE_TICKS, Answered, Decided, Ending, Fired, Sample
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
@@ -58,7 +58,9 @@ class Recorder:
             self.close()
             cause = error.strerror if isinstance(error, OSError) else error
             if contest.world.tick == 0:
-                raise UserError(f"{self._writer.path}: the replay cannot be written: {cause}") from None
+                faults = contest.result().players[0].faults  # runaway rules may be the cause
+                message = f"{self._writer.path}: the replay cannot be written: {cause}"
+                raise UserError("\n".join([*faults, message])) from None
             # The game is worth more than its replay.
             print(
                 f"{self._writer.path}: the replay ends before tick {contest.world.tick}: {cause}",
@@ -81,6 +83,8 @@ class Recorder:
         keyframe = self._mind is not None
         tick = frame.changes_since(Frame() if keyframe or self._last is None else self._last)
         tick.events, journal.events = journal.events, []
+        if len(tick.events) > MAX_EVENTS:
+            raise OverflowError(f"it is over the limit of {MAX_EVENTS:,} events on one tick")
         tick.mind = self._mind  # type: ignore[assignment]
         writer.add(KEYFRAME if keyframe else DELTA, self._encode(tick))
         due = (frame.tick + 1) % KEYFRAME_TICKS == 0 or writer.budget.run > MAX_RUN_BYTES // 4

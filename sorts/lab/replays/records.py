@@ -11,6 +11,7 @@ from sorts.engine.interface import Value
 
 VERSION: Final = 1
 MAX_OBJECTS: Final = 50_000
+MAX_EVENTS: Final = 500_000  # on one tick
 MAX_TILES: Final = 1024  # along a side
 SAMPLE_TICKS: Final = 8  # the most from one sample to the next
 SCALE: Final = 4  # the objects' positions are in quarters of a point

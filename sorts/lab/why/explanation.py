@@ -18,7 +18,9 @@ from sorts.lab.replays.records import (
     SAMPLE_TICKS,
     Answered,
     Command,
+    Commanded,
     Decided,
+    Event,
     Fact,
     Fired,
     Firing,
@@ -123,35 +125,32 @@ class _Inquiry:
     def __init__(self, replay: Replay, number: int, rule: Rule, tick: int) -> None:
         self._replay, self._number, self._rule, self._tick = replay, number, rule, tick
         self._matching = Matching(passed=-1)  # at the moment when the rule came nearest to matching
-        self._firings: list[tuple[Firing, list[str]]] = []  # with the facts that each matched
+        self._firing: Firing | None = None  # its latest
+        self._facts: list[str] = []  # that this matched
         self._fates: dict[object, Fate] = {}  # by operator
         self._commands: dict[int, Command] = {}
         self._removals: list[tuple[Fact, int, str]] = []
-        started = False
+        last: Event | None = None
         for now, mind, event in replay.thoughts(tick):
             if isinstance(event, Removed) and (entry := mind.facts.get(mind.tag - event.age)):
                 self._removals.append((entry[0], now, event.cause))
-            if now < tick:
-                continue
-            if not started:
-                started = True
-                self._firings += [(f, self._matched(mind, f)) for f in self._live(mind)]
-            self._commands |= {n: c for n, c in mind.commands.items() if number in c.given.rules}
-            if isinstance(event, Fired) and event.rule == number:
-                firing = Firing(event, tick, mind.tag)
-                self._firings.append((firing, self._matched(mind, firing)))
-                self._match(mind)
-            elif isinstance(event, Decided):
-                self._judge(mind, event)
-            elif isinstance(event, Repeated) and mind.decisions:
-                self._judge(mind, mind.decisions[-1][0])
-            elif event is None:
-                self._judge(mind, None)
-                # What retracted as the tick's input arrived played no part in it.
-                live = [id(firing.fired) for firing in self._live(mind)]
-                self._firings = [
-                    e for e in self._firings if e[0].tick == tick or self._fates or id(e[0].fired) in live
-                ]
+            if now == tick:
+                self._hear(mind, event, last)
+                last = event
+
+    def _hear(self, mind: Mind, event: Event | None, last: Event | None) -> None:
+        """`mind` is as it was after `last` and before `event`. None stands for the tick's start, or its end."""
+        if last is None or isinstance(last, Commanded | Answered):
+            self._commands |= {n: c for n, c in mind.commands.items() if self._number in c.given.rules}
+        if isinstance(event, Fired) and event.rule == self._number:
+            self._keep(mind, Firing(event, self._tick, mind.tag))
+            self._match(mind)
+        elif isinstance(event, Decided):
+            self._judge(mind, event)
+        elif isinstance(event, Repeated) and mind.decisions and not isinstance(last, Decided | Repeated):
+            self._judge(mind, mind.decisions[-1][0])
+        elif event is None:
+            self._judge(mind, None)
 
     def _live(self, mind: Mind) -> list[Firing]:
         return [firing for firing in mind.firings.values() if firing.fired.rule == self._number]
@@ -159,31 +158,33 @@ class _Inquiry:
     def _record(self, fact: Fact, since: int) -> dict[str, Any]:
         return asdict(fact) | {"rule": self._replay.rule_name(fact.rule), "since": since}
 
-    def _matched(self, mind: Mind, firing: Firing) -> list[str]:
+    def _keep(self, mind: Mind, firing: Firing) -> None:
         entries = (mind.facts.get(firing.newest - age) for age in firing.fired.ages)
         records = [self._record(*entry) for entry in entries if entry is not None]
-        return list(dict.fromkeys(f"{triple(record)}  {origin(record)}" for record in records))
+        self._firing = firing
+        self._facts = list(dict.fromkeys(f"{triple(record)}  {origin(record)}" for record in records))
 
     def _match(self, mind: Mind) -> None:
-        matching = match(self._rule, (self._record(*entry) for entry in mind.facts.values()))
-        if matching.passed > self._matching.passed:
-            self._matching = matching
+        if not self._matching.matches:
+            matching = match(self._rule, (self._record(*entry) for entry in mind.facts.values()))
+            if matching.passed > self._matching.passed:
+                self._matching = matching
 
     def _judge(self, mind: Mind, decided: Decided | None) -> None:
         """Look at the rule and its operators at a decision, or else as the tick ends."""
-        if decided is not None or self._matching.passed < 0:
+        live = self._live(mind)
+        if decided is not None or live or self._matching.passed < 0:
             self._match(mind)
-        for firing in self._live(mind):
-            for made in filter(_proposes, firing.fired.preferences):
-                current = decided if decided and decided.state == made.id else standing(mind, made.id)
-                for operator in current.operators if current else ():
-                    if current and operator.id == made.value:
-                        new, old = (
-                            fate(operator, current, self._replay.rule_name),
-                            self._fates.get(made.value),
-                        )
-                        if old is None or (not old.selected and (new.selected or current is decided)):
-                            self._fates[made.value] = new
+        if live and self._firing is None:
+            self._keep(mind, live[-1])
+        proposals = {(made.id, made.value) for f in live for made in f.fired.preferences if _proposes(made)}
+        for state in sorted({state for state, _ in proposals}):
+            current = decided if decided and decided.state == state else standing(mind, state)
+            for operator in current.operators if current else ():
+                if current and (state, operator.id) in proposals:
+                    new, old = fate(operator, current, self._replay.rule_name), self._fates.get(operator.id)
+                    if old is None or (not old.selected and (new.selected or current is decided)):
+                        self._fates[operator.id] = new
 
     def answer(self, explanation: Explanation) -> None:
         matching, sections, tick = self._matching, explanation.sections, self._tick
@@ -195,8 +196,7 @@ class _Inquiry:
         fates = sorted(self._fates.values(), key=lambda found: not found.selected)
         sections["Operators"] = _few([found.sentence for found in fates])
         sections["Commands"] = _few([self._story(command) for command in given])
-        if self._firings:
-            firing, facts = max(self._firings, key=lambda entry: entry[0].tick)
+        if (firing := self._firing) is not None:
             if any(command.answer.status == "refused" for command in given):
                 explanation.verdict = "refused"
             elif fates:
@@ -207,7 +207,7 @@ class _Inquiry:
             sections[f"What it made on tick {firing.tick}, which {lasts}"] = list(
                 map(_spelt, firing.fired.preferences)
             )
-            sections["Where the facts that it matched came from"] = facts
+            sections["Where the facts that it matched came from"] = self._facts
         elif matching.failed is None:
             explanation.verdict = "overtaken"
         else:

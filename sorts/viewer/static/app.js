@@ -273,12 +273,19 @@ async function open() {
   show(frame);
 }
 
+/** A person has no mind to show, and needs the selection's buttons in view. */
+function arrangeForPerson() {
+  document.body.classList.add("person");
+  $("decision").prepend($("selection").parentElement);
+  ui.speed = 1;
+  Object.assign(ui.overlays, { focus: false, viewfield: false, sectors: false });
+}
+
 async function start() {
   await open();
   const { live, human, pins, last } = ui.game;
   if (pins) eyes.adopt(pins);
-  if (human)
-    Object.assign(ui, { speed: 1, overlays: { ...ui.overlays, focus: false, viewfield: false, sectors: false } });
+  if (human) arrangeForPerson();
   // A reloaded page goes on where a live game has got to, and an address may name a tick.
   ui.time = live ? last : clamp(Math.floor(Number(location.hash.slice(1))) || 0, 0, last);
   ui.playing = Boolean(live && !human);

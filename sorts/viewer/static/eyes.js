@@ -1,7 +1,7 @@
 // The sliders and the draggable focus. They pin a live agent's vision, and preview another on a paused tick.
 
 const SLIDERS = [
-  { key: "grouping-radius", field: "radius", label: "Grouping radius", least: 0, most: () => 256 },
+  { key: "grouping-radius", field: "radius", label: "Grouping radius", least: 0, most: () => ui.game.header.width / 2 },
   { key: "attended-groups", field: "attended", label: "Attended groups", least: 0, most: () => 64 },
   { key: "view-width", field: "width", label: "View width", least: 32, most: () => ui.game.header.width },
 ];

@@ -48,7 +48,7 @@ function drawGroups(pen, pixel, things, groups) {
     for (const corner of outline) pen.lineTo(...corner);
     pen.closePath();
     pen.fillStyle = faded(colour, 0.1);
-    if (group.attended) pen.fill();
+    if (group.attended && !group.buildings) pen.fill();
     pen.strokeStyle = faded(colour, group.attended ? 0.7 : 0.45);
     pen.lineWidth = (group.held ? 2 : 1) * pixel;
     pen.setLineDash(group.attended ? [] : [2 * pixel, 4 * pixel]);

@@ -42,11 +42,11 @@ function details(things) {
     Health: thing.kind.hp > 0 && `${sum((one) => one.hp)} of ${sum((one) => one.kind.hp)}`,
     Minerals: thing.minerals > 0 && sum((one) => one.minerals),
     At: `${Math.round(thing.x)}, ${Math.round(thing.y)}${thing.ghost && !isOwn(thing) ? ", when last seen" : ""}`,
-    Doing: ACTIVITIES[thing.activity],
+    Activity: thing.shooting ? "firing" : ACTIVITIES[thing.activity],
     FSM: isOwn(thing) && ui.vision && (doing ? [doing[0], h("span.dim", " › "), h("b", doing[1])] : "none"),
     Group:
       group &&
-      `${ui.previewed ? "" : `#${group.id} `}of ${group.members}, ${group.attended ? "attended" : "unattended"}${group.held ? ", held" : ""}`,
+      `${ui.previewed ? "" : `#${group.id} `}×${group.members}, ${group.attended ? "attended" : "unattended"}${group.held ? ", held" : ""}`,
     Role: role !== "none" && role,
     Order: isOwn(thing) && ui.vision && !command && (name ?? "none"),
   };
@@ -55,7 +55,7 @@ function details(things) {
       "dl",
       Object.entries(rows).map(([title, value]) => value && [h("dt", title), h("dd", value)]),
     ),
-    command && commandCard(command),
+    command && !commanding() && commandCard(command),
   ];
 }
 

@@ -26,6 +26,11 @@ const timeline = {
     );
   },
 
+  get players() {
+    const { owners, secret, header } = ui.game;
+    return [...owners.keys()].filter((player) => !secret || player === header.player);
+  },
+
   x(tick) {
     return GUTTER + (tick / this.span) * ($("timeline").clientWidth - GUTTER - 20);
   },
@@ -63,7 +68,8 @@ const timeline = {
     this.paintAxis(pen);
     this.paintTasks(pen);
     const plots = Object.entries({ scores: "Score", workers: "Workers", army: "Army hp" }).filter(
-      ([figure]) => figure === "scores" || samples.some((sample) => sample[figure].some(Boolean)),
+      ([figure]) =>
+        figure === "scores" || samples.some((sample) => this.players.some((player) => sample[figure][player])),
     );
     const [top, height] = [ROWS.plots[0], ROWS.plots[1] / plots.length];
     plots.forEach(([figure, name], n) => this.plot(pen, [top + n * height, height - 4], name, figure));
@@ -120,9 +126,9 @@ const timeline = {
   },
 
   plot(pen, row, name, figure) {
-    const { samples, owners, secret, header } = ui.game;
+    const { samples, owners } = ui.game;
     const [top, height] = row;
-    const players = [...owners.keys()].filter((player) => !secret || player === header.player);
+    const { players } = this;
     const most = samples.reduce(
       (most, sample) => Math.max(most, ...players.map((player) => sample[figure][player] ?? 0)),
       1,
