@@ -1,6 +1,6 @@
 """The mining coordinator beside the bound, itself without learning, and the two bots.
 
-python -m benchmarks.mining [FIRST_SEED [GAMES]]
+python -m benchmarks.mining [FIRST_SEED [GAMES [GAMES_FOR_THE_OTHERS]]]
 """
 
 import sys
@@ -53,18 +53,31 @@ def play(scenario, seed, factory):
     return game.scores[0], walkers.stuck_ticks / max(walkers.walking_ticks, 1), time.process_time() - began
 
 
-def main(first=5000, games=100):
-    scenario, seeds = load_scenario("mining"), range(first, first + games)
-    bounds = np.array([bound(Simulator(scenario, seed)) for seed in seeds])
-    print(f"Seeds {seeds[0]}-{seeds[-1]}; mean bound {bounds.mean():.0f}")
+def report(name, shares, stuck, seconds):
+    print(
+        f"{name:17}{len(shares):4} games, {shares.mean():.1%} of the bound "
+        f"(+-{1.96 * shares.std() / len(shares) ** 0.5:.1%}, worst {shares.min():.1%}, best {shares.max():.1%}); "
+        f"stuck {stuck.mean():.2%} (worst {stuck.max():.2%}); {np.median(seconds):.2f} s a game",
+        flush=True,
+    )
+
+
+def main(first=5000, games=100, compared=12):
+    scenario = load_scenario("mining")
+    print(f"Seeds from {first}. Targets: 90% of the bound, aiming for 95%; stuck under 1%")
+
+    def measure(factory, seeds):
+        rows = [(bound(Simulator(scenario, seed)), *play(scenario, seed, factory)) for seed in seeds]
+        bounds, scores, stuck, seconds = np.array(rows).T
+        return np.array([scores / bounds, stuck, seconds])
+
+    figures = {}
     for name, factory in PLAYERS.items():
-        scores, stuck, seconds = np.array([play(scenario, seed, factory) for seed in seeds]).T
-        shares = scores / bounds
-        print(
-            f"{name:17}{scores.mean():6.0f} minerals, {shares.mean():.1%} of the bound "
-            f"(+-{1.96 * shares.std() / games**0.5:.1%}, worst {shares.min():.1%}, best {shares.max():.1%}); "
-            f"stuck {stuck.mean():.2%} (worst {stuck.max():.2%}); {np.median(seconds):.2f} s a game"
-        )
+        figures[name] = measure(factory, range(first, first + min(compared, games)))
+        report(name, *figures[name])
+    if games > compared:
+        rest = measure(Coordinated, range(first + compared, first + games))
+        report("coordinator", *np.hstack((figures["coordinator"], rest)))
 
 
 if __name__ == "__main__":

@@ -22,8 +22,8 @@ from sorts.navigation.walkers import Walkers
 _LATER_TRIPS: Final = 10  # over which a move to a better depot must pay off
 _WAITING: Final = 20  # a tick in a queue costs far more than a tick on the way, since it stands in the lanes
 _RATE: Final = 0.1  # the weight of the latest trip in a route's delay
-_NOISE: Final = 3  # ticks of delay that traffic gives any route now and then
-_OUTLIER: Final = 16  # ticks; a trip that is later than this has met with bad luck
+_NOISE: Final = 8  # ticks of delay that traffic gives any route
+_OUTLIER: Final = 40  # ticks; a trip that is later than this has met with bad luck
 _MEMORY: Final = 600  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a route that thwarted a worker is left alone
 _SLIP: Final = 20  # ticks by which a booked leg may overrun
@@ -51,7 +51,6 @@ class MiningCoordinator:
         self.routes = RouteMap(hands.navigator)
         self.timetable = Timetable(hands.walkers)
         self._claims: dict[Route, int] = {}  # when each was last booked
-        self._usual = 0.0  # the lateness of trips on all routes
         self._crew: dict[int, Harvest] = {}
         self._trips: dict[int, _Trip] = {}
         self._empty: dict[int, Harvest] = {}  # those that want a patch
@@ -122,12 +121,9 @@ class MiningCoordinator:
 
     def _learn(self, route: Route, lateness: float) -> None:
         if self.learning:
-            delay, lateness = self._delay(route), min(lateness, self._usual + _OUTLIER)
-            self._usual += _RATE / 4 * (lateness - self._usual)
-            route.delay, route.measured = (
-                delay + _RATE * (lateness - self._usual - delay),
-                self.hands.view.tick,
-            )
+            delay = self._delay(route)
+            route.delay = delay + _RATE * (min(lateness, _OUTLIER) - delay)
+            route.measured = self.hands.view.tick
 
     def _delay(self, route: Route) -> float:
         return route.delay / (1 + (self.hands.view.tick - route.measured) / _MEMORY)

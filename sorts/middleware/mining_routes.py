@@ -29,7 +29,7 @@ class Route:
         self.spot: list[float] = way[0].tolist()
         self.turns: dict[int, tuple[int, int]] = {}  # when each booked worker starts and stops digging
         self.closed_until = 0
-        self.delay = 0.0  # how many ticks later than others its trips have been ending
+        self.delay = 0.0  # how many ticks later than expected its trips have been ending
         self.measured = 0  # the tick of the latest
         self.follow(way)
 

@@ -206,15 +206,19 @@ def _branch(
 
 
 @kernel
-def _is_open(x: float, y: float, vx: float, vy: float, me: Record, clearance: Field, cell: float) -> bool:
-    room = clearance_at(clearance, cell, x, y)
-    if room >= me["radius"] + _MARGIN + me["pace"]:
+def _is_open(
+    x: float, y: float, vx: float, vy: float, me: Record, goal: Record, clearance: Field, cell: float
+) -> bool:
+    """Whether a step keeps clear of fixed things. The step onto the rim of the goal's reach needs no margin."""
+    room, needed = clearance_at(clearance, cell, x, y), me["radius"] + _MARGIN
+    if room >= needed + me["pace"]:
         return True
-    middle, end = (
-        clearance_at(clearance, cell, x + vx / 2, y + vy / 2),
-        clearance_at(clearance, cell, x + vx, y + vy),
+    if abs(gap_at(x + vx, y + vy, me["radius"], goal) - goal["reach"] + SKIN) < SKIN / 2:
+        needed = min(needed, clearance_at(clearance, cell, x + vx, y + vy)) if goal["stay"] else needed
+    middle = clearance_at(clearance, cell, x + vx / 2, y + vy / 2)
+    return bool(
+        min(middle, clearance_at(clearance, cell, x + vx, y + vy)) >= min(room, max(needed, me["radius"]))
     )
-    return bool(min(middle, end) >= min(room, me["radius"] + _MARGIN))
 
 
 @kernel
@@ -289,7 +293,7 @@ def plan_leg(
             continue
         while (
             tick < end
-            and _is_open(x, y, vx, vy, me, clearance, cell)
+            and _is_open(x, y, vx, vy, me, goal, clearance, cell)
             and not clashes(x, y, vx, vy, traffic, counts, tick - start)
         ):
             x, y, tick = x + vx, y + vy, tick + 1
