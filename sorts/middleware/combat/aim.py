@@ -65,6 +65,11 @@ def aim(
             elif min(choices[row], _ROUNDS) != turn:
                 continue
             count = neighbours(objects, row, FOES, weapon["range"], bulk, cells, following, found)
+            seen = 0
+            for other in found[:count]:
+                found[seen] = other
+                seen += other < len(actions)  # the rest only lurk
+            count = seen
             if turn == 0:
                 choices[row] = count
                 for other in found[:count]:

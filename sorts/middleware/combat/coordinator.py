@@ -11,13 +11,13 @@ from sorts.fsm.behaviour import Event
 from sorts.fsm.hands import Hands, Point
 from sorts.middleware.combat.aim import aim
 from sorts.middleware.combat.arc import assign_posts, find_front
-from sorts.middleware.combat.fighters import CELL, FIGHTER, index_sides
+from sorts.middleware.combat.fighters import CELL, FIGHTER, add_lurkers, index_sides
 from sorts.middleware.combat.front import MARK
 from sorts.middleware.combat.positions import new_scores, position
 from sorts.middleware.combat.tactics import TACTIC_TABLE
 from sorts.middleware.schema.commands import PREFERENCES, TACTICS
 from sorts.model.kernel import Table
-from sorts.model.view import ENEMY, NOBODY
+from sorts.model.view import ENEMY, NOBODY, OBJECT
 from sorts.perception import Perception
 
 REVIEW = 8  # ticks between looks at where a squad's targets are
@@ -74,6 +74,7 @@ class AttackCoordinator:
         self._types = setting.types.table
         self._bulk = max(kind.radius + max(kind.width, kind.height) / 2 for kind in setting.types)
         self._cells = np.empty((2, int(setting.height / CELL) + 1, int(setting.width / CELL) + 1), np.int32)
+        self._scene = self._room = np.zeros(0, OBJECT)  # the view, and after its rows those that lurk
         self._foes = 0
         self._in_contact = False
         self._standoff = 0  # ticks that fighters have faced the enemy since the last shot
@@ -85,6 +86,13 @@ class AttackCoordinator:
             self.fighters = np.concatenate((self.fighters, np.zeros(len(view.rows), FIGHTER)), dtype=FIGHTER)
             self._work = np.empty((3, len(self.fighters)), np.int32)
             self._marks = np.zeros(len(self.fighters), MARK)
+            self._room = np.zeros(len(self.fighters), OBJECT)
+        self._scene = view.objects
+        if self.hands.setting.fog and len(self.perception.known) > len(view.objects):
+            known, tracks, room = self.perception.known, self.perception.tracks, self._room
+            self._scene = room[
+                : add_lurkers(view.objects, view.rows, known, tracks, self._types, view.tick, room)
+            ]
         dead = view.died.tolist()
         for squad in list(self.squads):
             if dead and squad.targets:
@@ -112,8 +120,7 @@ class AttackCoordinator:
         return True
 
     def position(self) -> None:
-        hands = self.hands
-        objects = hands.view.objects
+        hands, objects = self.hands, self._scene
         if not len(objects):
             self._foes = 0
             return
@@ -132,8 +139,8 @@ class AttackCoordinator:
     def fire(self) -> None:
         """Every loaded weapon fires, under orders or not."""
         if self._foes:
-            view = self.hands.view
-            if aim(view.objects, self._types, self.fighters, self.hands.actions, view.tick, *self._scratch()):
+            hands = self.hands
+            if aim(self._scene, self._types, self.fighters, hands.actions, hands.view.tick, *self._scratch()):
                 self._standoff = 0
 
     def _scratch(self) -> tuple[float, Table, Table, Table]:
@@ -176,7 +183,7 @@ class AttackCoordinator:
             self.fighters["posted"][units] = False
         if not self._foes:
             return
-        ours, foes = view.objects[view.rows[units]], view.objects[view.objects["side"] == ENEMY]
+        ours, foes = view.objects[view.rows[units]], self._scene[self._scene["side"] == ENEMY]
         front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
         if tactic["distracted"]:
             if (front & soldiers).any():

@@ -29,8 +29,26 @@ FIGHTER = np.dtype(
 )
 
 CELL: Final = 128.0  # about a weapon's range, so a search reads few cells
+LURKING: Final = 48  # ticks for which an enemy that left sight is still reckoned with
 FRIENDS: Final = 0
 FOES: Final = 1
+
+
+@kernel
+def add_lurkers(
+    objects: Table, rows: Ints, known: Table, tracks: Table, types: Table, tick: int, scene: Table
+) -> int:
+    """Copy the view, and add the enemy soldiers that have just gone into the fog. Returns the scene's length."""
+    count = len(objects)
+    for row in range(count):
+        scene[row] = objects[row]
+    for thing in known:
+        age = tick - tracks[thing["id"]]["last_seen"]
+        if rows[thing["id"]] == NOBODY and types[thing["type"]]["soldier"] and age <= LURKING:
+            scene[count] = thing
+            scene[count]["reload"] = max(thing["reload"] - age, 0)
+            count += 1
+    return count
 
 
 @kernel
