@@ -14,7 +14,7 @@ import pyastar2d
 
 from sorts.navigation import Pathfinder
 
-QUERIES = 300
+QUERIES = 100
 
 
 def read_map(path):

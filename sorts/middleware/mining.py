@@ -178,8 +178,9 @@ class MiningCoordinator:
             return
         else:
             self.timetable.release(unit)
+            taken = any(end > soonest for _, end in route.turns.values())
             route.turns[unit] = turn, turn + stay
-            reach = kind.dig_reach if turn == soonest else _QUEUE * self.hands.setting.tile
+            reach = _QUEUE * self.hands.setting.tile if taken else kind.dig_reach
             self._walkers.approach(view, unit, route.patch, reach, way[1:-1])
         worker.head_for("outbound", route.patch, arrival)
 

@@ -101,7 +101,7 @@ class RouteMap:
 
     def choices(self, worker: UnitType, allowed: frozenset[int] | None, crew: int) -> list[Route]:
         """Enough of each depot's routes for a crew, shortest first."""
-        trade, wanted = (worker.name, allowed), (crew // _BATCH + 1) * _BATCH
+        trade, wanted = (worker.name, allowed), max(crew // _BATCH + 1, 3) * _BATCH
         if (trade, wanted) not in self._choices:
             routes: list[Route] = []
             for depot in self.depots:
