@@ -1,7 +1,8 @@
 """What `match` and `tune` share: their options, the progress bar, and the report of forfeits."""
 
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from time import monotonic
@@ -32,6 +33,7 @@ NoCheck = Annotated[
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")]
 
 _LOG_EVERY = 10  # seconds, when there is no terminal to draw on
+_WORK = {".soar", ".py", ".toml", ".xml", ".db", ".replay"}  # rules, players, maps, settings and records
 
 
 def plain_console() -> "Console":
@@ -78,10 +80,20 @@ def print_forfeits(forfeits: Sequence[dict[str, str]]) -> None:
         print(f"{name} forfeited {count}: {reason}\n  To reproduce: {commands[0]}", file=sys.stderr)
 
 
-def refuse_overwrites(outputs: Sequence[Path | None], others: Sequence[str | Path | None]) -> None:
-    """Before any game is played: no output may replace an input, the store or another output."""
+def check_outputs(outputs: Mapping[str, Path | None], others: Sequence[str | Path | None]) -> None:
+    """Before any game is played: each output can be written, and replaces no input, store or other output.
+
+    `outputs` are keyed by their usual suffix.
+    """
     taken = {Path(path).resolve() for path in others if path is not None}
-    for path in filter(None, outputs):
+    for suffix, path in outputs.items():
+        if path is None:
+            continue
         if path.resolve() in taken:
             raise UsageError(f"{path} is named twice, and would be overwritten. Choose another file.")
         taken.add(path.resolve())
+        nearest = next(filter(os.path.exists, (path, *path.absolute().parents)))
+        if nearest == path and path.suffix.lower() in _WORK - {suffix}:
+            raise UsageError(f"{path} would be overwritten. Name a {suffix} file to write.")
+        if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
+            raise UsageError(f"{path} cannot be written. Choose another file.")

@@ -15,6 +15,7 @@ from sorts.model.view import CLIFF, NOBODY, OBJECT, UNKNOWN, Setting, View
 
 _FIELDS: Final = OBJECT.names or ()
 _STATUS: Final = ("tick", "minerals")
+_CHOICES: Final = ("kind", "target", "type")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class _Learner:
         ):
             raise UsageError(f"An action is a dict of {', '.join(keys)}, each {self._rows} finite numbers.")
         for key, values in action.items():
-            chosen[key][shown] = np.asarray(values)[: len(shown)]
+            chosen[key][shown] = used = np.asarray(values)[: len(shown)]
+            if key in _CHOICES and (chosen[key][shown] != used).any():  # rounded, or wrapped around
+                raise UsageError(f"An action's {key} takes whole numbers, as in the action space.")
         ids = np.append(self._objects["id"][shown], NOBODY)
         rows = chosen["target"][shown]
         chosen["target"][shown] = ids[np.where((rows >= 0) & (rows < len(shown)), rows, -1)]

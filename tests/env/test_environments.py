@@ -148,3 +148,10 @@ def test_the_missing_extra_is_named():
         'pip install ".[env]"'
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     )
+
+
+def test_a_fraction_is_not_rounded_into_another_order():
+    env = parallel_env("tanks", level="primitive", ticks=5, rows=4)
+    env.reset(seed=1)
+    with pytest.raises(UsageError, match="kind takes whole numbers"):
+        env.step({"player_0": {"kind": [1.9] * 4}})

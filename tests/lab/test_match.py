@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import sorts
+from sorts.lab.matches.standings import Outing, margin
+from sorts.lab.result import Forfeit, PlayerResult, Result
 
 FAULTY = """
 import os, time
@@ -80,13 +82,46 @@ def test_the_opponent_is_blamed_from_either_seat(tmp_path):
     (faulty := tmp_path / "faulty.py").write_text(FAULTY.format("1 / 0"))
     found = sorts.match("tanks", ["bot:idle", faulty], [1], ticks=5)
     assert [(row.wins, row.forfeits) for row in found.table] == [(2, 0), (0, 2)]
+    assert [(row["points"], row["forfeit_by"]) for row in found.rows()] == [(1, "opponent")] * 2
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_crash_does_not_beat_an_honest_defeat(order):
+    def outing(scores, forfeit=None):
+        players = [PlayerResult("", score) for score in scores]
+        winner = int(scores[0] < scores[1]) if forfeit is None else 1 - forfeit.player
+        return [Outing.of(Result("tanks", 1, 0, 0, winner, "", None, players, None, forfeit))]
+
+    crashed, spared = outing((0, 0), Forfeit(0, "")), outing((0, 0), Forfeit(1, ""))
+    lost, won = outing((1, 5)), outing((5, 1))
+    pairs = (crashed, lost), (crashed, won), (spared, won), (spared, lost), (won, lost)
+    assert [order * margin(*pair[::order], "lead") for pair in pairs] == [0, -4, 0, 4, 8]
+
+
+@pytest.mark.parametrize("words", ["match mining --csv send.soar miner.soar", "tune mining --save send.soar"])
+def test_an_output_does_not_replace_rules(command, miner, words):
+    before = Path("send.soar").read_text()
+    status, _, err = command(*words.split(), "--seeds=1", "--ticks=1")
+    assert (status, Path("send.soar").read_text()) == (2, before)
+    assert "would be overwritten" in err
+
+
+def test_settings_may_be_a_file_and_only_games_that_count_are_said_to_be_stored(miner):
+    Path("few.toml").write_text("crew = 1\r\n", "utf-16")
+    options = {"ticks": 170, "settings": "few.toml", "store": "kept.db"}
+    sorts.match("mining", [miner, miner], "1-14", **options)
+    found = sorts.match("mining", [miner, miner], "1-14", stop_early=True, jobs=4, **options)
+    assert found.worst.endswith("--set crew=1")
+    assert found.stopped_early
+    assert found.reused == len(found.games)
 
 
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("tanks bot:idle", "Name at least two"),
-        ("tanks bot:idle bot:idle --seeds 9-1", "FIRST-LAST"),
+        ("tanks bot:idle bot:idle --seeds 9-1", "FIRST-LAST: 1-9"),
+        ("mining bot:idle --csv /dev/null/games.csv", "cannot be written"),
         ("tanks bot:idle bot:idle --seeds 1-99999999999", "limit"),
         ("mining bot:idle --against bot:idle", "alone"),
         ("mining bot:idle --measure lead", "must be score"),

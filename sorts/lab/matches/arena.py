@@ -37,13 +37,14 @@ class Arena:
             raise UsageError(f"jobs must be from 1 to {MAX_JOBS}, or 0 for one to each core, not {jobs}.")
         if not timeout > 0:
             raise UsageError(f"timeout must be a number of seconds above 0, not {timeout}.")
-        self.played = self.reused = 0
+        self._done = 0
+        self.reused = 0  # of the results handed out
         self.total, self._timeout, self._progress = total, timeout, progress
         with ExitStack() as stack:
             self._store = None if store is None else Store(Path(store))
             if self._store is not None:
                 stack.callback(self._store.close)
-            self._pool: Pool = ClusterPool(cluster) if cluster else LocalPool(jobs or os.cpu_count() or 1)
+            self._pool: Pool = ClusterPool(cluster) if cluster else LocalPool(jobs or _cores())
             stack.callback(self._pool.close)
             self._cleanup = stack.pop_all()
 
@@ -72,27 +73,33 @@ class Arena:
                 fixture = running.pop(future)
                 self._keep(fixture, _outcome(fixture, future))
             if self._progress is not None:
-                self._progress(self.played + self.reused, self.total)
+                self._progress(self._done, self.total)
             while line and (isinstance(line[0], Result) or line[0] not in running):
                 entry = line.popleft()
+                self.reused += isinstance(entry, Result)
                 yield entry if isinstance(entry, Result) else entry.result()
 
     def _recall(self, fixture: Fixture) -> Result | None:
         if self._store is None:
             return None
         result = self._store.get(fixture.key) or self._store.get(self._hang_key(fixture))
-        self.reused += result is not None
+        self._done += result is not None
         return result
 
     def _keep(self, fixture: Fixture, result: Result) -> None:
         if self._store is not None:
             hung = result.forfeit is not None and result.forfeit.hung
             self._store.put(self._hang_key(fixture) if hung else fixture.key, result)
-        self.played += 1
+        self._done += 1
 
     def _hang_key(self, fixture: Fixture) -> str:
         """A player that was too slow gets another chance under another limit."""
         return f"{fixture.key} within {self._timeout:g}"
+
+
+def _cores() -> int:
+    """Those that this process may use: on a shared machine, often far fewer than it has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _outcome(fixture: Fixture, future: Future[Result]) -> Result:

@@ -21,6 +21,8 @@ from sorts.lab.result import Forfeit, Result
 _GLANCE = 0.1  # seconds
 _TURNS, _PLAYER, _EXCUSES = range(3)
 _PULSE_BYTES = 24
+# Imports and games make many objects that last, and few cycles, so collect seldom from the first import on.
+_WORKER = "import gc, sys; gc.set_threshold(100_000); from sorts.lab.matches.worker import serve; serve(sys.argv[1])"
 
 
 class Pulse:
@@ -53,7 +55,7 @@ class _Child:
             file.truncate(_PULSE_BYTES)
             self.pulse = Pulse(mmap(file.fileno(), 0))
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "sorts.lab.matches.worker", self._pulse_file],
+            [sys.executable, "-P", "-c", _WORKER, self._pulse_file],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},

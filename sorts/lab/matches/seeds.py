@@ -25,11 +25,14 @@ def read_seeds(seeds: Seeds) -> list[int]:
 
 def _span(text: str) -> range:
     ends = re.fullmatch(r"\s*(\d{1,18})\s*(?:(?:-|\N{EN DASH}|\.\.)\s*(\d{1,18})\s*)?", text)
-    if ends is None or int(ends[2] or ends[1]) < int(ends[1]):
+    if ends is None:
         raise UsageError(
             f"Give seeds as FIRST-LAST, such as 1-20, or as a list, such as 3,7,9, not {text!r}."
         )
-    return range(int(ends[1]), int(ends[2] or ends[1]) + 1)
+    first, last = int(ends[1]), int(ends[2] or ends[1])
+    if last < first:
+        raise UsageError(f"The seeds {text.strip()} run backwards. Give them as FIRST-LAST: {last}-{first}.")
+    return range(first, last + 1)
 
 
 def seeds_text(seeds: Iterable[int]) -> str:

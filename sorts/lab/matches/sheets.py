@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sorts.errors import UserError
 from sorts.lab.matches.fixture import Fixture, Name
+from sorts.lab.matches.standings import Outing
 from sorts.lab.result import Result
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def game_row(fixture: Fixture, result: Result) -> Row:
         "agent": agent.name,
         "opponent": opponent and opponent.name,
         "winner": result.winner,
+        "points": None if opponent is None else Outing.of(result).points,
         "score": agent.score,
         "opponent_score": opponent and opponent.score,
         "bound": result.bound,
@@ -33,6 +35,7 @@ def game_row(fixture: Fixture, result: Result) -> Row:
         **{key: getattr(agent, key) for key in ("decisions", "commands", "refused", "stuck", "attended")},
         **{f"seconds_{layer}": seconds for layer, seconds in vars(result.seconds).items()},
         "forfeit": result.forfeit and result.forfeit.reason,
+        "forfeit_by": result.forfeit and ("agent", "opponent")[result.forfeit.player],
         "digest": result.digest,
         "command": fixture.command,
     }

@@ -44,6 +44,10 @@ class Outing:
         return self.score - self.result.players[self.side - 1].score
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def by_seed(outings: Iterable[Outing], figure: Callable[[Outing], float]) -> list[float]:
     seeds = defaultdict(list)
     for outing in outings:
@@ -54,6 +58,21 @@ def by_seed(outings: Iterable[Outing], figure: Callable[[Outing], float]) -> lis
 def merit(outings: Iterable[Outing], measure: str) -> list[float]:
     """One of MEASURES, for each seed."""
     return by_seed(outings, attrgetter(measure))
+
+
+def margin(first: Sequence[Outing], second: Sequence[Outing], measure: str) -> float:
+    """The first's merit less the second's, on one seed.
+
+    A forfeit leaves both scores at 0, which may look better than an honest defeat, or worse than a win. So a
+    seed with one never counts for the player at fault, nor against the player whom it cut short.
+    """
+    found = merit(first, measure)[0] - merit(second, measure)[0]
+    if measure != "points":
+        for outings, at_fault, cut_short in ((first, min, max), (second, max, min)):
+            for outing in outings:
+                if outing.result.forfeit:
+                    found = (at_fault if outing.forfeited else cut_short)(found, 0.0)
+    return found
 
 
 def choose_measure(measure: str | None, solo: bool) -> str:
@@ -129,6 +148,5 @@ class Comparison:
         if self.better is not None:
             verdict = f"{(self.first, self.second)[self.better]} is better"
         return (
-            f"{verdict}. {self.first} less {self.second}: {figure}, "
-            f"on {self.seeds} paired seed{'s' * (self.seeds != 1)}."
+            f"{verdict}. {self.first} less {self.second}: {figure}, on {counted(self.seeds, 'paired seed')}."
         )

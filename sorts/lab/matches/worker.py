@@ -1,5 +1,6 @@
 """The child process that plays games. Fixtures come in on standard input, and results go out."""
 
+import gc
 import os
 import pickle
 import sys
@@ -46,6 +47,7 @@ def serve(pulse_file: str) -> None:
     fixtures: SimpleQueue[Fixture] = SimpleQueue()
     Thread(target=_listen, args=(requests, fixtures), daemon=True).start()
     unpack = lru_cache(maxsize=32)(pickle.loads)
+    gc.freeze()  # the modules last, so no collection need look through them
     while True:
         fixture = fixtures.get()
         reply: Result | Exception
@@ -85,7 +87,3 @@ def _blame(fixture: Fixture, culprit: int | None, error: Exception) -> Result | 
     if culprit is None:
         return UserError(f"{reason}\nIt happened in: {fixture.command}")
     return fixture.forfeited(Forfeit(culprit, reason))
-
-
-if __name__ == "__main__":
-    serve(sys.argv[1])

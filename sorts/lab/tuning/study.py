@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from sorts.errors import UsageError
 from sorts.lab.matches.fixture import Name, fingerprint, set_options
 from sorts.lab.matches.intervals import Estimate
 from sorts.lab.matches.match import forfeits
 from sorts.lab.matches.sheets import Row, frame, game_row, write_csv, write_file
-from sorts.lab.matches.standings import Comparison
+from sorts.lab.matches.standings import Comparison, margin
 from sorts.lab.settings_file import settings_text
 from sorts.lab.tuning.space import Axis
 from sorts.lab.tuning.trial import Trial
@@ -45,8 +46,9 @@ class Study:
     @cached_property
     def confirmation(self) -> Comparison:
         """The winner less the agent as it stands, on the fresh seeds."""
+        measure = self.best.measure
         pairs = zip(self.fresh_best.by_seed, self.fresh_baseline.by_seed, strict=True)
-        return Comparison.of("tuned", "untuned", [new - old for new, old in pairs], self.best.measure)
+        return Comparison.of("tuned", "untuned", [margin(new, old, measure) for new, old in pairs], measure)
 
     @property
     def confirmed(self) -> bool:
@@ -104,6 +106,8 @@ class Study:
         """A row for each game, or for each trial from the best down."""
         if by == "game":
             return frame(self.rows())
+        if by != "trial":
+            raise UsageError(f"A row is a 'game' or a 'trial', not {by!r}.")
         return frame([self._columns(trial) | trial.figures() for trial in self.ranking])
 
     def to_csv(self, path: Name) -> None:

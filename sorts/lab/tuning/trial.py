@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import groupby
 from math import atan, inf, pi
 from statistics import fmean, median
 from typing import Any
@@ -57,8 +58,8 @@ class Trial:
         return Cost.of(self.games)
 
     @property
-    def by_seed(self) -> list[float]:
-        return merit(map(Outing.of, self.games), self.measure)
+    def by_seed(self) -> list[list[Outing]]:
+        return [list(map(Outing.of, games)) for _, games in groupby(self.games, lambda game: game.seed)]
 
     @property
     def forfeits(self) -> int:
