@@ -21,10 +21,10 @@ from sorts.navigation.walkers import Walkers
 
 _LATER_TRIPS: Final = 10  # over which a move to a better depot must pay off
 _WAITING: Final = 20  # a tick in a queue costs far more than a tick on the way, since it stands in the lanes
-_RATE: Final = 0.1  # the weight of the latest trip in a route's delay
+_RATE: Final = 0.2  # the weight of the latest trip in a route's delay
 _NOISE: Final = 8  # ticks of delay that traffic gives any route
-_OUTLIER: Final = 40  # ticks; a trip that is later than this has met with bad luck
-_MEMORY: Final = 600  # ticks in which an unused route's delay halves, so that it gets another try
+_OUTLIER: Final = 30  # ticks; a trip that is later than this has met with bad luck
+_MEMORY: Final = 2400  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a route that thwarted a worker is left alone
 _SLIP: Final = 20  # ticks by which a booked leg may overrun
 _BALKS: Final = 6  # tries at a booking, since a walker upsets booked traffic
@@ -121,8 +121,7 @@ class MiningCoordinator:
 
     def _learn(self, route: Route, lateness: float) -> None:
         if self.learning:
-            delay = self._delay(route)
-            route.delay = delay + _RATE * (min(lateness, _OUTLIER) - delay)
+            route.delay += _RATE * (min(lateness, _OUTLIER) - route.delay)
             route.measured = self.hands.view.tick
 
     def _delay(self, route: Route) -> float:
