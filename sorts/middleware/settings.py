@@ -10,7 +10,9 @@ from sorts.errors import UsageError, suggestion
 from sorts.middleware.tunables import Tunable
 
 RATE_WINDOW = 480  # ticks: a game minute
+ALL_GROUPS = 100_000
 
+_Groups = Annotated[int, BeforeValidator(lambda count: ALL_GROUPS if count == "all" else count)]
 _Point = Annotated[tuple[float, float], BeforeValidator(lambda p: p.split(",") if isinstance(p, str) else p)]
 
 
@@ -29,8 +31,12 @@ class Settings(BaseModel):
         48, "a number of points from 0 to 1000000", "Like objects this near are one group", ge=0, le=1e6
     )
     owner_grouping: bool = _setting(False, "yes or no", "Whether groups mix the types of one owner")
-    attended_groups: int = _setting(
-        16, "a whole number from 0 to 100000", "The most groups on the input link", ge=0, le=100_000
+    attended_groups: _Groups = _setting(
+        16,
+        "a whole number from 0 to 100000, or all",
+        "The most groups on the input link",
+        ge=0,
+        le=ALL_GROUPS,
     )
     view_width: float | None = _setting(
         None,

@@ -5,7 +5,7 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.engine.interface import INPUT_LINK, Engine, Value
+from sorts.engine.interface import INPUT_LINK, Engine
 from sorts.fsm.train import Train
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.schema.percepts import CENSUS, GAME, MAP
@@ -52,24 +52,16 @@ class StatusPercepts:
         last_hit, base_hit, x, y = self._alarm.tolist()
         strength = perception.strength.tolist()
         alarm: tuple[int | None, int | None] = (None, None) if x == NOBODY else (x, y)
-        values: tuple[Value | None, ...] = (
-            *(view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left),
-            *(strength[OWN], strength[ENEMY], *self._standing),
-            *(YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT], *alarm),
-        )
+        means = view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left
+        alerts = YES_NO[view.tick - last_hit < RECENT], YES_NO[view.tick - base_hit < RECENT]
+        values = (*means, strength[OWN], strength[ENEMY], *self._standing, *alerts, *alarm)
         self._engine.write(self._game, GAME.names, values)
 
     def _write_map(self, node: int) -> None:
         setting, home = self._side.setting, self._side.home or (0, 0)
         players = setting.player, len(setting.teams)
-        values = (
-            setting.width,
-            setting.height,
-            *map(round, home),
-            *players,
-            YES_NO[setting.fog],
-            setting.ticks,
-        )
+        place = setting.width, setting.height, round(home[0]), round(home[1])
+        values = (*place, *players, YES_NO[setting.fog], setting.ticks)
         self._engine.write(node, MAP.names, values)
         self._map = None
 

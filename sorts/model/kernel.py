@@ -33,7 +33,7 @@ def announcing(compiling: Callable[[], object]) -> Iterator[None]:
         yield
 
 
-class _FirstCompile(event.Listener):  # type: ignore[misc]
+class _FirstCompile(event.Listener):
     def __init__(self, compiling: Callable[[], object]) -> None:
         self._compiling = cache(compiling)
 

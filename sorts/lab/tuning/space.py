@@ -11,7 +11,7 @@ import numpy as np
 
 from sorts.errors import UsageError
 from sorts.lab.matches.fixture import as_typed
-from sorts.middleware.settings import KEYS, read_settings
+from sorts.middleware.settings import ALL_GROUPS, KEYS, read_settings
 from sorts.middleware.tunables import Tunable
 
 # A value for each key that is varied.
@@ -19,7 +19,6 @@ Point = dict[str, Any]
 # Keys, with what each may be: "0,32,64", "0..200", "0..200:9", a list of values, or None for the usual ones.
 Vary = str | Sequence[str] | Mapping[str, object]
 
-ALL_GROUPS: Final = 100_000
 STEPS: Final = 5  # of a range in a grid
 MAX_POINTS: Final = 2000
 DEFAULT_VARY: Final = ("grouping-radius", "attended-groups")
@@ -146,8 +145,6 @@ def _range(key: str, text: str) -> tuple[tuple[str, str], int | None]:
 def _value(key: str, given: object, declared: Mapping[str, Tunable]) -> Any:
     """Checked as `--set` checks it, and in one spelling."""
     given = given.strip() if isinstance(given, str) else given
-    if (key, str(given)) == ("attended-groups", "all"):
-        return ALL_GROUPS
     settings, tunables = read_settings({key: given}, {item.name: item for item in declared.values()})
     return _tidy(settings.model_dump(by_alias=True)[key] if key in KEYS else tunables[declared[key].name])
 
