@@ -10,6 +10,8 @@ from sorts.fsm.hands import Hands, Point
 class Squad(Protocol):
     """The units that share one attack order, as the coordinator keeps them."""
 
+    goal: Point
+    tolerance: float
     pace: float
 
     def place_of(self, unit: int) -> tuple[Point, float]:
@@ -47,7 +49,11 @@ class Attack(Behaviour):
         if self.hands.walkers.walking(self.unit):
             if math.dist(place, self.heading) > max(2 * tolerance, left / 4):
                 self.advance()
-        elif left > tolerance and (self.state != "guarding" or place != self.heading):
+        elif self.state == "guarding":
+            if place != self.heading:
+                self.state = "approaching"
+                self.advance()
+        elif left > tolerance or place != self.heading:
             self.advance()
 
     def on(self, event: Event) -> None:
@@ -62,8 +68,11 @@ class Attack(Behaviour):
 
     def on_the_way(self, event: Event) -> None:
         # Being stuck in a crowd passes: the squad is sent on again, or gives up as a whole.
-        if event is Event.NO_PATH:
+        if event is Event.NO_PATH and self.heading == self.squad.goal:
             self.fail(WALK_FAILURES[event])
+        elif event is Event.NO_PATH:  # only its post is out of reach
+            self.heading = self.squad.goal
+            self.hands.walk(self.unit, self.heading, self.squad.tolerance, self.squad.pace)
 
     def leave(self) -> None:
         self.squad.discharge(self.unit)

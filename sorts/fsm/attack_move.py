@@ -10,7 +10,7 @@ class AttackMove(Attack):
     name = "attack-move"
 
     def on_the_way(self, event: Event) -> None:
-        if event is Event.ARRIVED:
+        if event is Event.ARRIVED and self.heading == self.squad.goal:
             self.state = "guarding"
         else:
             super().on_the_way(event)

@@ -89,10 +89,9 @@ class AttackCoordinator:
             self._room = np.zeros(len(self.fighters), OBJECT)
         self._scene = view.objects
         if self.hands.setting.fog and len(self.perception.known) > len(view.objects):
-            known, tracks, room = self.perception.known, self.perception.tracks, self._room
-            self._scene = room[
-                : add_lurkers(view.objects, view.rows, known, tracks, self._types, view.tick, room)
-            ]
+            known, tracks = self.perception.known, self.perception.tracks
+            count = add_lurkers(view.objects, view.rows, known, tracks, self._types, view.tick, self._room)
+            self._scene = self._room[:count]
         dead = view.died.tolist()
         for squad in list(self.squads):
             if dead and squad.targets:
@@ -147,11 +146,8 @@ class AttackCoordinator:
         return float(self._bulk), self._cells, self._work, self._marks
 
     def _center(self, units: Sequence[int]) -> Point:
-        view = self.hands.view
-        rows = view.rows[units]
-        return float(view.objects["x"][rows].sum()) / len(rows), float(view.objects["y"][rows].sum()) / len(
-            rows
-        )
+        objects, rows = self.hands.view.objects, self.hands.view.rows[units]
+        return float(objects["x"][rows].sum()) / len(rows), float(objects["y"][rows].sum()) / len(rows)
 
     def _review(self, squad: Squad) -> None:
         hands, units = self.hands, list(squad.units)
@@ -176,7 +172,7 @@ class AttackCoordinator:
                 attack.follow()
 
     def _deploy(self, squad: Squad, units: list[int]) -> None:
-        """Give out posts round the targets that are near the one in hand, and round the soldiers in the way."""
+        """Give out posts round the targets and the soldiers in the way, or else round the target building."""
         view, types, tactic = self.hands.view, self._types, self.tactics[TACTICS.index(squad.tactic)]
         if squad.posts:
             squad.posts.clear()

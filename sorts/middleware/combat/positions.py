@@ -169,6 +169,20 @@ def _way_is_clear(unit: Record, own: Record, quarry: Record, space: Space) -> bo
 
 
 @kernel
+def _take_best_step(
+    objects: Table, row: int, step: float, strides: float, scores: Floats, space: Space, action: Record
+) -> None:
+    unit, best = objects[row], _BEARINGS
+    for n in range(_BEARINGS):
+        if scores[0, n] > scores[0, best]:
+            best = n
+    x, y = steer(objects, row, _COS[best] * step, _SIN[best] * step, step, space)
+    action["x"] = unit["x"] + strides * (x - unit["x"])
+    action["y"] = unit["y"] + strides * (y - unit["y"])
+    action["kind"] = STOP if best == _BEARINGS else MOVE
+
+
+@kernel
 def position(
     objects: Table,
     types: Table,
@@ -218,10 +232,9 @@ def position(
             astray = math.sqrt(dx * dx + dy * dy) / step
             if astray > tactic["astray"] and not threatened and gap(unit, objects[quarry]) > own["range"]:
                 continue
+            pull = tactic["fan"] / (step * max(astray, tactic["ease"]))
             for n in range(_BEARINGS):
-                scores[0, n] += (
-                    tactic["fan"] * (_COS[n] * dx + _SIN[n] * dy) / (step * max(astray, tactic["ease"]))
-                )
+                scores[0, n] += pull * (_COS[n] * dx + _SIN[n] * dy)
             if quarry != NOBODY and _way_is_clear(unit, own, objects[quarry], space):
                 kind = types[objects[quarry]["type"]]
                 _score_quarry(unit, own, wait, tactic, objects[quarry], kind["building"], bold, scores)
@@ -232,21 +245,8 @@ def position(
             reach = tactic["spacing"] * unit["radius"] + step
             friends = found[: neighbours(objects, row, FRIENDS, reach, bulk, cells, following, found)]
             _score_room(objects, row, step, tactic, friends, space, scores)
-            best = _BEARINGS
-            for n in range(_BEARINGS):
-                if scores[0, n] > scores[0, best]:
-                    best = n
-            action, fighter["steered"] = actions[row], True
-            x, y = steer(objects, row, _COS[best] * step, _SIN[best] * step, step, space)
             # A shot takes the place of a step, but does not end a move: one that is running keeps running.
-            strides = (
-                2
-                if wait == 0 and quarry != NOBODY and gap(unit, objects[quarry]) < own["range"] - step
-                else 1
-            )
-            action["x"], action["y"] = (
-                unit["x"] + strides * (x - unit["x"]),
-                unit["y"] + strides * (y - unit["y"]),
-            )
-            action["kind"] = STOP if best == _BEARINGS else MOVE
+            running = wait == 0 and quarry != NOBODY and gap(unit, objects[quarry]) < own["range"] - step
+            _take_best_step(objects, row, step, 2.0 if running else 1.0, scores, space, actions[row])
+            fighter["steered"] = True
     return count

@@ -4,7 +4,8 @@ import numpy as np
 
 from sorts.middleware.schema.commands import TACTICS
 
-# A step toward a firing position scores 1, and each weight is measured against that.
+# A step toward a firing position scores 1, and each weight is measured against that. The odd figures
+# come from a random search over small battles, with and without fog.
 _KITE = {
     "distracted": 1.0,  # 1 if it takes on any armed enemy that comes near, and not only its target
     # Whom to close on
@@ -30,7 +31,7 @@ _KITE = {
     "fear_crowd": 0.074,  # how much each enemy but the worst adds
     "depth_feared": 3.3,  # up to this many steps inside its range
     "margin": 1.4,  # enemy steps kept outside its range while reloading
-    "margin_loaded": -0.99,  # and while waiting to go in
+    "margin_loaded": -1.0,  # and while waiting to go in
     "lull": 0.76,  # how far into a reloading enemy's range it may go, in steps for each tick of that reload
     "keep": 3.1,  # steps inside its own range at which it backs away from any soldier while reloading
     "spacing": 0.6,  # the gap kept from friends, in radii
