@@ -3,6 +3,7 @@
 python -m benchmarks.engine
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -24,8 +25,12 @@ SUBSTATE_COUNTER = (
     + """sp {propose*inner (state <s> ^superstate.operator.name add) --> (<s> ^operator <o>) (<o> ^name inner)}
 sp {inner (state <s> ^operator.name inner ^superstate <ss>) (<ss> ^count <n>) --> (<ss> ^count <n> - (+ <n> 1))}"""
 )
+LIST = """sp {start :o-support (state <s> ^superstate nil -^head) --> (<s> ^head <h>)}
+sp {propose (state <s> ^head <h>) --> (<s> ^operator <o>)}
+sp {push (state <s> ^operator ^head <h>) --> (<s> ^head <h> - <new>) (<new> ^next <h>)}"""
 TASKS = {
     "counter": COUNTER,
+    "a growing list": LIST,
     "water jug": 'source "{classic}/water-jug.soar"\nexcise finish show*operator',
     "counter in a substate": SUBSTATE_COUNTER,
     "Hanoi by recursion": 'source "{classic}/hanoi.soar"\nsp {size (state <s> ^superstate nil) --> (<s> ^disks 12)}\n'
@@ -104,12 +109,12 @@ def loading():
     )
     print(f"5,000 rules load in {timed(lambda: create(loaded(text))):.1f} s (target: seconds)")
     command = [sys.executable, "-c", "from sorts.cli import main; main()", "run", CLASSIC / "water-jug.soar"]
-    walls = []
+    costs = []
     for _ in range(REPEATS):
-        began = time.perf_counter()
+        before = sum(os.times()[2:4])
         subprocess.run(command, check=True, capture_output=True)
-        walls.append(time.perf_counter() - began)
-    print(f"sorts run, on the water jug: {min(walls):.2f} s in all (target 0.4)")
+        costs.append(sum(os.times()[2:4]) - before)
+    print(f"sorts run, on the water jug: {min(costs):.2f} s in all (target 0.4)")
 
 
 if __name__ == "__main__":

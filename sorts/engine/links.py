@@ -4,9 +4,11 @@ Each object has an anchor: one incoming link on a path from its state. Losing an
 losing an anchor puts in doubt only what hung from it, so the cost never depends on the size of memory.
 """
 
-from typing import final
+from typing import Final, final
 
 from sorts.engine.records import Identifier, Wme
+
+_RETRIES: Final = 2
 
 
 @final
@@ -15,6 +17,7 @@ class Links:
         self.unsettled = False
         self._loose: list[Identifier] = []
         self._doubted: list[Identifier] = []
+        self._retries = 0
         self._offers: list[Wme] = []  # links that may raise their target's level
 
     def add(self, link: Wme, target: Identifier) -> None:
@@ -74,8 +77,14 @@ class Links:
                     self._doubted.append(id)
             if not self._doubted and not self._offers:
                 self.unsettled = False
+                self._retries = 0
                 return None
-            self._resolve()
+            if self._doubted and self._retries < _RETRIES:
+                # What has settled since may vouch for them, as a list's new head does for the rest.
+                self._retries += 1
+                self._loose, self._doubted = self._doubted, self._loose
+            else:
+                self._resolve()
 
     def _resolve(self) -> None:
         """Finds the levels of the doubted objects and of all that hung from them. The rest is garbage."""

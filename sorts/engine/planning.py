@@ -134,10 +134,11 @@ class Plan:
             self._waiting += [(place, test.relation, test.referent) for test in field.tests]
         if not self._waiting:
             return ()
-        ready = [
-            test for test in self._waiting if not isinstance(test[2], Variable) or test[2] in self.places
-        ]
-        self._waiting = [test for test in self._waiting if test not in ready]
+        ready: list[tuple[int, str, object]] = []
+        later: list[tuple[int, str, object]] = []
+        for test in self._waiting:
+            (later if isinstance(test[2], Variable) and test[2] not in self.places else ready).append(test)
+        self._waiting = later
         return tuple(self._check(*test) for test in ready)
 
     def _equate(self, equals: object, place: int) -> object:

@@ -9,7 +9,7 @@ CLASSIC = RULES / "examples" / "classic"
 TASKS = ["blocks-look-ahead", "blocks-subgoaling", "eight-puzzle", "hanoi", "missionaries", "water-jug"]
 RULE = re.compile(r"^sp \{(\S+)\n(.*?)\}$(?=\n\n|\n\Z)", re.DOTALL | re.MULTILINE)
 # What a rule can lose and still bind its variables.
-OPTIONAL = re.compile(r" -\^[a-z.]+(?: \d)?(?=[ )])| \^(?:superstate nil|tried yes|name [a-z]+)(?= \^)")
+OPTIONAL = re.compile(r" -\^[a-z.]+(?: \d)?(?=\)| [-^])| \^(?:superstate nil|tried yes|name [a-z]+)(?= \^)")
 
 
 def slip(chance, rule):
