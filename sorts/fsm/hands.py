@@ -1,6 +1,7 @@
 """One side's running behaviours: it wakes them with events, and collects their primitive actions."""
 
 from collections import defaultdict
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from sorts.navigation.tiles.walkers import TileWalkers
 
 Point = tuple[float, float]
 
+_DEPARTURES = 200  # routes planned in a tick; a larger army sets out over several
 _WALK_EVENTS = {ARRIVED: Event.ARRIVED, NO_PATH: Event.NO_PATH, STUCK: Event.STUCK}
 _FINISHED = int(Event.FINISHED)
 _REFUSED = int(Event.REFUSED)
@@ -65,9 +67,8 @@ class Hands:
 
     def finish(self) -> Table:
         parties = defaultdict(list)
-        for unit, walk in self._walks.items():
-            parties[walk].append(unit)
-        self._walks.clear()
+        for unit in list(islice(self._walks, _DEPARTURES)):
+            parties[self._walks.pop(unit)].append(unit)
         for (goal, tolerance, speed), units in parties.items():
             self.walkers.go(self.view, units, goal, tolerance=tolerance, speed=speed)
         for unit, event in self.walkers.step(self.view, self.actions):
