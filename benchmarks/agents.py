@@ -3,11 +3,17 @@
 import argparse
 import re
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 
+from scipy.stats import binomtest
+
 import sorts
 from sorts.files import MAPS, RULES
+from sorts.lab.matches.seeds import read_seeds
 
 ORIGINAL = Path(__file__).parents[1] / "tests" / "original" / "agents"
 RUNGS = {
@@ -26,20 +32,25 @@ RULE_AGENTS = {
 }
 
 
-def report(label, match):
-    standing, games = match.table[0], match.games
-    speed = sum(game.ticks for game in games) / sum(game.seconds.total for game in games)
+def play(game, scenario, pairing):
+    opponent, seed = pairing
+    return sorts.play(game, game, opponent, seed, map=scenario, seat=seed % 2)
+
+
+def report(label, games):
+    lost = [game.seed for game in games if game.winner != 0]
+    wins = len(games) - len(lost)
+    low, high = binomtest(wins, len(games)).proportion_ci(method="wilson")
     print(
-        f"{label:<36} won {standing.wins:>3} of {standing.games}"
-        f" ({standing.win_rate_low or 0:.0%} to {standing.win_rate_high or 1:.0%}),"
-        f" stuck {mean(game.players[0].stuck for game in games):.2%}, {speed:,.0f} ticks a second,"
-        f" {sum(bool(game.forfeit) for game in games)} forfeits",
+        f"{label:<36} won {wins:>3} of {len(games)} ({low:.0%} to {high:.0%}),"
+        f" stuck {mean(game.players[0].stuck for game in games):.2%},"
+        f" {mean(game.ticks for game in games):,.0f} ticks a game. Not won: {lost}",
         flush=True,
     )
 
 
 def unsourced(game):
-    """(type, key, value) for each figure of a unit that the ruleset marks as our choice."""
+    """(type, key, value) for each figure of a unit or building that the ruleset marks as our choice."""
     kind = None
     for line in (MAPS / "orts.toml").read_text().splitlines():
         if heading := re.match(r"\[types\.([\w-]+)\]", line):
@@ -47,7 +58,7 @@ def unsourced(game):
         elif figure := re.match(r"([\w-]+) = ([\d.]+) +# our choice", line):
             # Only tanks act in their game, and there is no fog and no building in it.
             plays = kind == "tank" and figure[1] not in ("sight", "build-time")
-            if kind in ("worker", "marine", "tank") and (game == "full" or plays):
+            if kind != "sheep" and (game == "full" or plays):
                 yield kind, figure[1], float(figure[2])
 
 
@@ -68,26 +79,31 @@ def variants(game):
             )
 
 
+def rows(game, vary, folder):
+    """A label, the opponents and the scenario file for each line of the report."""
+    if vary:
+        for label, text in variants(game):
+            (path := folder / f"{label}.toml").write_text(text)
+            yield f"{game} with {label}", RUNGS[game], path
+    else:
+        for label, opponent in ({rung: rung for rung in RUNGS[game]} | RULE_AGENTS[game]).items():
+            yield f"{game} against {label}", [opponent], None
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="*", default=list(RUNGS))
-    parser.add_argument("--seeds", default="5000-5099", help="each is played from both seats")
+    parser.add_argument("--seeds", type=read_seeds, default="5000-5099", help="odd ones from the second seat")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--vary", action="store_true", help="change each unsourced figure by 25%%")
+    parser.add_argument("--only", default="", help="the rows whose label matches this pattern")
     options = parser.parse_args()
-    for game in options.games:
-        if not options.vary:
-            for label, opponent in ({rung: rung for rung in RUNGS[game]} | RULE_AGENTS[game]).items():
-                match = sorts.match(game, game, options.seeds, against=opponent, jobs=options.jobs)
-                report(f"{game} against {label}", match)
-            continue
-        for label, text in variants(game):
-            with tempfile.TemporaryDirectory() as folder:
-                (path := Path(folder) / "varied.toml").write_text(text)
-                match = sorts.match(
-                    game, game, options.seeds, against=RUNGS[game], map=path, jobs=options.jobs
-                )
-                report(f"{game} with {label}", match)
+    with ProcessPoolExecutor(options.jobs) as pool, tempfile.TemporaryDirectory() as folder:
+        for game in options.games:
+            for label, opponents, scenario in rows(game, options.vary, Path(folder)):
+                if re.search(options.only, label):
+                    pairings = product(opponents, options.seeds)
+                    report(label, list(pool.map(partial(play, game, scenario), pairings)))
 
 
 if __name__ == "__main__":
