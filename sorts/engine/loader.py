@@ -239,6 +239,6 @@ def _variants(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
     name = lexemes[0]
     if inside or not parts or not 0 < prod(map(len, parts)) <= MAX_GENERATED:
         raise Mistake(name.position, f"gp needs closed brackets that make 1 to {MAX_GENERATED:,} rules")
-    return [
-        [name._replace(value=f"{name.value}*{number}"), *rest] for number, rest in enumerate(product(*parts))
-    ]
+    # As in Soar, the first list changes fastest.
+    picks = enumerate(product(*reversed(parts)), 1)
+    return [[name._replace(value=f"{name.value}*{number}"), *reversed(rest)] for number, rest in picks]
