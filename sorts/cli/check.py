@@ -16,7 +16,7 @@ def check(
         str,
         typer.Argument(
             metavar="FILE",
-            help="A .soar file, a bundled agent, sorts2006:FILE or sorts2008:FILE.",
+            help="A .soar file, an agent's folder, a bundled agent, sorts2006:FILE or sorts2008:FILE.",
             show_default=False,
         ),
     ],
@@ -47,7 +47,8 @@ def check(
         faults = [
             _counted(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count
         ]
-        print(f"Checked {_counted(rules, 'rule')}: {' and '.join(faults) or 'no faults'}.")
+        clean = "no faults" if rules else "the file has none, so the agent would do nothing"
+        print(f"Checked {_counted(rules, 'rule')}: {' and '.join(faults) or clean}.")
     if errors:
         raise typer.Exit(1)
 

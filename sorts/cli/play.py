@@ -91,7 +91,7 @@ def play(
     # Whatever players print is kept off standard output, which holds only the result.
     with redirect_stdout(sys.stderr), announcing(lambda: _write(COMPILING)):
         if watch:
-            result = watch_game(start, replay, port, not no_browser)
+            contest, result = watch_game(start, replay, port, not no_browser)
         else:
             with start(replay) as contest:
                 with probes.watching(contest):
@@ -107,7 +107,7 @@ def play(
     else:
         from sorts.cli.summary import print_summary
 
-        print_summary(result)
+        print_summary(contest, result)
         print(probes.text(), end="")
 
 

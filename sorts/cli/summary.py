@@ -1,18 +1,26 @@
 """A game's result, for a person to read."""
 
+from collections import Counter
+
 from rich.console import Console
 from rich.table import Table
 
+from sorts.lab.contest import Contest
+from sorts.lab.replays.recorder import stopped_early
 from sorts.lab.result import Result
 
 TICKS_PER_SECOND = 8
 
 
-def print_summary(result: Result) -> None:
+def print_summary(contest: Contest, result: Result) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     minutes, seconds = divmod(result.ticks // TICKS_PER_SECOND, 60)
-    heading = f"{result.game}, seed {result.seed}: {_outcome(result)} in {minutes}:{seconds:02} ({result.ticks} ticks)"
-    console.print(heading, style="bold", soft_wrap=True)
+    time = f"{minutes}:{seconds:02} ({result.ticks} ticks)"
+    if result.bound is None and stopped_early(contest):
+        outcome = f"stopped at {time}{_standing(contest)}"
+    else:
+        outcome = f"{_outcome(result)} in {time}"
+    console.print(f"{result.game}, seed {result.seed}: {outcome}", style="bold", soft_wrap=True)
     table = Table("player", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"
     for name in ("score", "decisions", "commands", "refused", "stuck"):
@@ -32,6 +40,18 @@ def print_summary(result: Result) -> None:
         style="dim",
         soft_wrap=True,
     )
+
+
+def _standing(contest: Contest) -> str:
+    teams = contest.world.setting(0).teams
+    totals = Counter[int]()
+    for team, score in zip(teams, contest.world.scores, strict=True):
+        totals[team] += score
+    if len(totals) == 1:
+        return ""
+    (leader, best), (_, second) = totals.most_common(2)
+    name = contest.entrants[teams.index(leader)].name
+    return ", level on score" if best == second else f", with {name} ahead on score"
 
 
 def _outcome(result: Result) -> str:

@@ -75,7 +75,9 @@ def seat_for(agent: str | None, settings: dict[str, object], watch: bool) -> "st
     return Person.using(agent, settings)
 
 
-def watch_game(start: Callable[[Path], "Contest"], replay: Path | None, port: int, browser: bool) -> "Result":
+def watch_game(
+    start: Callable[[Path], "Contest"], replay: Path | None, port: int, browser: bool
+) -> "tuple[Contest, Result]":
     """Show a live game until Ctrl-C. One that was not played to its end has no result, and exits as Ctrl-C does."""
     from tempfile import TemporaryDirectory
 
@@ -87,7 +89,7 @@ def watch_game(start: Callable[[Path], "Contest"], replay: Path | None, port: in
         try:
             Server(game, socket).run(browser)
             if game.contest.world.over:
-                return game.contest.result()
+                return game.contest, game.contest.result()
         finally:
             game.close()
     print(f"Stopped on tick {game.contest.world.tick}, before the game's end.", file=sys.stderr)

@@ -15,6 +15,7 @@ from sorts.lab.contest import Contest
 from sorts.lab.replays.header import program_of
 from sorts.lab.replays.reader import Replay
 from sorts.lab.replays.records import Vision
+from sorts.viewer.fog import FoggedReplay
 from sorts.viewer.person import Mouse
 
 _SLICE: Final = 0.05  # seconds of play between two answers to the browser
@@ -31,7 +32,8 @@ class LiveGame:
     """`start` makes a fresh contest, from the files as they are now, that records itself to the given path."""
 
     contest: Contest
-    replay: Replay
+    whole: Replay
+    fogged: Replay | None  # for a person who plays under fog
     _broken: bool  # a player has failed, and only a restart can go on
 
     def __init__(self, start: Callable[[Path], Contest], path: Path) -> None:
@@ -52,6 +54,15 @@ class LiveGame:
         agent = self.agent
         return agent.engine if agent is not None and isinstance(agent.engine, Mouse) else None
 
+    @property
+    def secret(self) -> bool:
+        return self.fogged is not None and self.whole.ending is None
+
+    @property
+    def replay(self) -> Replay:
+        """What the page may be shown now."""
+        return self.fogged if self.fogged is not None and self.secret else self.whole
+
     def advance(self, until: int) -> None:
         """Play toward a tick, for a moment at most. A file that was saved restarts the game instead."""
         if any(_stamp(path) != stamp for path, stamp in self._stamps.items()):
@@ -64,7 +75,8 @@ class LiveGame:
         except UserError as error:
             self._broken = True
             self._report("The game has stopped. Save the file to start again.", error)
-        self.replay.refresh()
+        for replay in filter(None, (self.whole, self.fogged)):
+            replay.refresh()
 
     def restart(self) -> None:
         """If the files now have faults, the game goes on with the rules that it has."""
@@ -119,7 +131,9 @@ class LiveGame:
             self.pin(pins)
         if not contest.world.over:
             contest.step()
-        self.replay = Replay(self._path)
+        self.whole = Replay(self._path)
+        blind = self.mouse is not None and self.whole.header.fog
+        self.fogged = FoggedReplay(self._path, contest.world) if blind else None
         self._broken = False
 
     def _report(self, consequence: str, error: UserError) -> None:

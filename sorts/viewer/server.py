@@ -43,6 +43,7 @@ class _Sync(Struct):
 
 class _Ticks(Struct):
     start: Count
+    fogged: bool = False  # the page has yet to learn that the game is over, and the fog lifted
 
 
 class _Why(Struct):
@@ -106,7 +107,11 @@ class Server:
     @property
     def _settled(self) -> Replay:
         """One that a live game will not change while another thread exports it."""
-        return Replay(self._replay.path) if isinstance(self._shown, LiveGame) else self._shown
+        if not isinstance(self._shown, LiveGame):
+            return self._shown
+        if self._shown.secret:
+            raise UsageError("A game under fog can be exported once it is over.")
+        return Replay(self._replay.path)
 
     @property
     def _game(self) -> LiveGame:
@@ -154,8 +159,9 @@ class Server:
         return _answer(progress(game.replay, asked.samples) | {"run": game.run, "problem": game.problem})
 
     async def _ticks(self, request: web.Request) -> web.Response:
-        start = (await _read(request, _Ticks)).start
-        return _answer(list(self._replay.ticks(start)))
+        asked = await _read(request, _Ticks)
+        fogged = self._game.fogged if asked.fogged else None
+        return _answer(list((fogged or self._replay).ticks(asked.start)))
 
     async def _why(self, request: web.Request) -> web.Response:
         asked = await _read(request, _Why)

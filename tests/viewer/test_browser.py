@@ -253,3 +253,18 @@ def test_a_person_builds_and_trains_and_cannot_lift_the_fog(page):
         page.click("#play")
         expect(page.locator("#commands")).to_contain_text(re.compile("build.*type.barracks"))
     assert process.returncode == 130 and "before the game's end" in process.complaints
+
+
+def test_the_fog_lifts_when_a_game_is_stopped(page):
+    with serving("play", "full", "--agent", "human", "--ticks", "120", "--watch") as process:
+        page.goto(process.url)
+        at_tick(page, 0)
+        enemies = "ui.frame.tables.objects.rows.some((thing) => thing.owner === 1)"
+        assert not page.evaluate(enemies)
+        page.click("[data-speed='16']")
+        page.click("#play")
+        expect(page.locator("#outcome")).to_have_text("Stopped, with bot:turtle ahead on score")
+        page.keyboard.press("Home")
+        at_tick(page, 0)
+        assert page.evaluate(enemies)
+    assert "stopped at 0:15 (120 ticks), with bot:turtle ahead on score" in process.printed

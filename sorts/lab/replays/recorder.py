@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -119,7 +120,16 @@ class Recorder:
 
     def _add_ending(self, contest: "Contest") -> None:
         world, faults = contest.world, contest.result().players[0].faults
-        self._writer.add(ENDING, self._encode(Ending(world.winner, world.digest, faults)))
+        self._writer.add(
+            ENDING, self._encode(Ending(world.winner, world.digest, faults, stopped_early(contest)))
+        )
+
+
+def stopped_early(contest: "Contest") -> bool:
+    """Whether a game that is over would have gone on, had it been given its official length."""
+    unhurried = copy(contest.world)
+    unhurried.ticks = unhurried.setting(0).ticks
+    return not unhurried.over
 
 
 def _task(decided: Decided) -> str:

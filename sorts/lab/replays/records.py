@@ -286,3 +286,4 @@ class Ending(Struct):
     winner: Count | None  # a team
     digest: str
     faults: list[str]
+    stopped: bool = False  # by `--ticks`, before the game was decided

@@ -7,6 +7,7 @@ from sorts.engine.interface import Value
 from sorts.lab.replays.records import Decided, Mind, Operator, Preference
 
 RuleName = Callable[[int | None], str | None]
+_FRESH = " Its last command is too recent to send again: see ^every."
 
 
 class Fate(NamedTuple):
@@ -59,9 +60,9 @@ def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
         return Fate(True, f"{me} was selected in {decided.state}.")
     lost = f"{me} lost to {title(winner)}" if winner is not None else f"{me} was not selected"
     if made := marked(operator, "-~"):
-        return Fate(
-            False, f"{lost}: it was {'rejected' if made.mark == '-' else 'prohibited'} by {cite(made)}."
-        )
+        how = "rejected" if made.mark == "-" else "prohibited"
+        note = _FRESH * (rule_name(made.rule) or "").startswith("send*reject*fresh")
+        return Fate(False, f"{lost}: it was {how} by {cite(made)}.{note}")
     for rival in rivals.values():
         if rival is not operator and (made := marked(rival, "!")):
             return Fate(False, f"{lost}: {title(rival.id)} was required by {cite(made)}.")

@@ -133,6 +133,8 @@ async function keepUp() {
     if (answer.run !== game.run) {
       await open();
       ui.playing = true;
+    } else if (game.secret && answer.ending) {
+      await open(answer.last); // the whole game, in place of what was seen of it
     } else if (answer.last !== game.last || answer.problem !== game.problem) {
       game.update(answer);
       game.problem = answer.problem;
@@ -145,9 +147,19 @@ async function keepUp() {
 
 // The header and the controls
 
+function outcome({ ending, header: { players, teams } }, { scores }) {
+  if (!ending) return "The replay was cut short here";
+  if (new Set(teams).size === 1) return "Time is up";
+  if (!ending.stopped) return ending.winner === null ? "A draw" : `${players[teams.indexOf(ending.winner)]} won`;
+  const totals = teams.map((team) => scores.reduce((sum, score, n) => sum + (teams[n] === team ? score : 0), 0));
+  const leader = totals.indexOf(Math.max(...totals));
+  const level = totals.some((total, n) => total === totals[leader] && teams[n] !== teams[leader]);
+  return level ? "Stopped, level on score" : `Stopped, with ${players[leader]} ahead on score`;
+}
+
 function showHeader() {
   const { game, frame } = ui;
-  const { players, teams, player: own, types } = game.header;
+  const { players, player: own, types } = game.header;
   const mines = types.some((kind) => kind.max_diggers) && game.samples[0]?.workers.some(Boolean);
   fill(
     $("game"),
@@ -169,15 +181,7 @@ function showHeader() {
     ),
   );
   const ended = frame.tick === game.last && !game.growing;
-  const winner = players[teams.indexOf(game.ending?.winner)];
-  const outcome = !game.ending
-    ? "The replay was cut short here"
-    : winner
-      ? `${winner} won`
-      : new Set(teams).size > 1
-        ? "A draw"
-        : "Time is up";
-  fill($("outcome"), ended && outcome);
+  fill($("outcome"), ended && outcome(game, frame));
   const faults = ended ? game.ending?.faults.join("\n") : "";
   const problem = ui.problem || game.problem || faults;
   $("problem").hidden = !problem;
@@ -262,12 +266,12 @@ function startControls() {
   $("filter").addEventListener("input", changed);
 }
 
-/** Load the game, at first or after a restart. The rule in the Why tab is found again by its name. */
-async function open() {
+/** Load the game, at first, after a restart or once fog lifts. The rule in the Why tab is found again by its name. */
+async function open(tick = 0) {
   const game = await Game.open();
-  const frame = await game.reach(0);
+  const frame = await game.reach(tick);
   const rule = game.header.rules.findIndex(({ name }) => name === ui.game?.header.rules[ui.rule]?.name);
-  Object.assign(ui, { game, time: 0, rule: rule < 0 ? null : rule, selected: new Set(), problem: "" });
+  Object.assign(ui, { game, time: tick, rule: rule < 0 ? null : rule, selected: new Set(), problem: "" });
   eyes.preview = null;
   document.title = `${game.header.game}: ${game.header.players.join(" against ")} · SORTS`;
   show(frame);

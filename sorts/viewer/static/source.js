@@ -46,7 +46,7 @@ class Game {
     return Boolean(this.live && !this.ending);
   }
 
-  /** A person who plays is shown nothing that fog hides. */
+  /** A person who plays is sent nothing that fog hides. */
   get secret() {
     return Boolean(this.human && this.header.fog && !this.ending);
   }
@@ -65,7 +65,8 @@ class Game {
     this.runs.set(first, run);
     if (this.runs.size > RUNS_KEPT) this.runs.delete(this.runs.keys().next().value);
     while (first + run.records.length <= tick) {
-      run.request ??= (EXPORTED ? unpack(`ticks-${first}`) : ask("ticks", { start: first + run.records.length }))
+      const question = { start: first + run.records.length, fogged: this.secret };
+      run.request ??= (EXPORTED ? unpack(`ticks-${first}`) : ask("ticks", question))
         .then((records) => run.records.push(...records))
         .finally(() => (run.request = null));
       await run.request;

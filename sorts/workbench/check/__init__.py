@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from os.path import expanduser
+from glob import glob
+from os.path import exists, expanduser, isdir
 from pathlib import Path
 
 from sorts.engine.functions import FUNCTIONS
@@ -12,7 +13,7 @@ from sorts.engine.loader import read
 from sorts.engine.ordering import flattened
 from sorts.engine.program import Program
 from sorts.engine.syntax import Call, Diagnostic, Position, RuleError, terms
-from sorts.errors import UserError
+from sorts.errors import UserError, suggestion
 from sorts.files import RULES, read_text
 from sorts.middleware.tunables import Tunable, find_tunables
 from sorts.workbench.check.commands import CommandChecker
@@ -47,12 +48,25 @@ def rule_file(player: str) -> Path | None:
     return Path(player) if player.lower().endswith(".soar") else None
 
 
+def near_file(path: Path) -> str:
+    """' Did you mean ...?' for a file that is not there."""
+    beside = glob("*", root_dir=path.parent)
+    longer = [name for name in beside if Path(name).stem.lower() == path.name.lower()]
+    rules = [name for name in longer if name.lower().endswith(".soar")]
+    return f" Did you mean {(rules or longer)[0]}?" if longer else suggestion(path.name, beside)
+
+
 def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> Report:
     """Check a rule file, a bundled agent, or `sorts2006:FILE` or `sorts2008:FILE`.
 
     `unit_types` are allowed besides the bundled ones. Without `schema`, the links may hold anything.
     """
-    program = read(rule_file(player) or Path(player))
+    path = rule_file(player) or Path(player)
+    if isdir(path):  # as `sorts new` lays an agent out
+        path /= f"{path.resolve().name}.soar"
+    if not exists(path):
+        raise UserError(f"{path}: No such file or directory.{near_file(path)}")
+    program = read(path)
     dialect = player.partition(":")[0]
     tunables, bad_tunables = _tunables(program)
     if not schema:

@@ -1,6 +1,7 @@
 """The keys of a scenario test's file, and where such files are found."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, Self
@@ -16,7 +17,7 @@ from pydantic import (
 )
 
 from sorts.errors import UsageError, UserError, suggestion
-from sorts.workbench.check import rule_file
+from sorts.workbench.check import near_file, rule_file
 from sorts.workbench.maps import read_toml
 from sorts.workbench.scenarios.criteria import Criterion, read_criteria
 
@@ -118,22 +119,42 @@ def read_test(path: Path) -> TestFile:
 
 
 def find_tests(place: str) -> list[Path]:
-    """A test file, or those under a folder, or under the folder of an agent."""
+    """A test file, or those under a folder, or those under an agent's folder that test it."""
     path = Path(place)
     rules = None if path.is_dir() else rule_file(place)
     if rules is not None and rules.is_file():
-        path = rules.parent
+        found = [test for test in _tests_under(rules.parent) if _may_test(test, rules)]
+        if not found:
+            raise UsageError(
+                f"No *{SUFFIX} file under {rules.parent.resolve()} has {place} as its agent. "
+                f"To try it on other tests: sorts test FOLDER --agent {shlex.quote(place)}"
+            )
+        return found
     if path.is_file():
         return [path]
     if not path.is_dir():
-        raise UserError(f"{place}: there is no such file or folder")
+        raise UserError(f"{place}: there is no such file or folder.{near_file(path)}")
+    found = _tests_under(path)
+    if not found:
+        raise UsageError(f"There is no *{SUFFIX} file under {path.resolve()}. `sorts new NAME` writes one.")
+    return found
+
+
+def _may_test(test: Path, rules: Path) -> bool:
+    """A test whose agent cannot be told is kept, so that its fault is reported."""
+    try:
+        named = rule_file(read_test(test).agent)
+        return named is not None and (test.parent / named).samefile(rules)
+    except (UserError, OSError):
+        return True
+
+
+def _tests_under(path: Path) -> list[Path]:
     found = []
     for folder, inner, files in os.walk(path):
         # A virtual environment holds the bundled agents' tests.
         inner[:] = [n for n in inner if n[0] != "." and not os.path.exists(f"{folder}/{n}/pyvenv.cfg")]
         found += [Path(folder, name) for name in files if name.lower().endswith(SUFFIX) and name[0] != "."]
-    if not found:
-        raise UsageError(f"There is no *{SUFFIX} file under {path.resolve()}. `sorts new NAME` writes one.")
     return sorted(found)
 
 
