@@ -3,6 +3,7 @@
 python -m benchmarks.engine_games [TICKS]
 """
 
+import gc
 import sys
 import time
 from unittest.mock import patch
@@ -13,7 +14,8 @@ EVERYTHING = {"grouping-radius": 0, "attended-groups": 1000, "view-width": 100_0
 GAMES = [("tanks", "rules/examples/simple-tanks.soar"), ("tanks", "tanks"), ("full", "full")]
 
 
-def main(ticks=4000):
+def main(ticks=2000):
+    gc.set_threshold(100_000)  # as in `sorts play`
     sorts.play("tanks", GAMES[0][1], ticks=50)  # load the kernels
     for game, agent in GAMES:
         for view, settings in (("as it chooses", {}), ("radius 0, all attended", EVERYTHING)):
