@@ -12,8 +12,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 import jpype
 from jpype import JClass
 
-# Games are short, so the quick compiler and the simple collector cost least.
-_OPTIONS = ("-Djava.awt.headless=true", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+_OPTIONS = ("-Djava.awt.headless=true", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 _BOTH_CANCELLED = 1  # the competition's policy for two claims on one cell
 
 

@@ -27,7 +27,7 @@ UNBORN: Final = 3
 HOLD: Final = 0
 CHASE_ACROSS: Final = 1  # at the nearest enemy, closing the gap in x first
 CHASE_DOWN: Final = 2
-STALK: Final = 3  # chase, but take no step during which it could be struck
+STALK: Final = 3  # chase, but wait for one that is coming, and take no step during which it could be struck
 FLEE: Final = 4
 
 ACTOR = np.dtype(
