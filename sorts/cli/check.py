@@ -2,6 +2,7 @@
 
 import json
 import sys
+from os.path import isdir
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,8 @@ def check(
 
     if file.startswith("bot:") or file.lower().endswith(".py"):
         raise UsageError(f"Only rules can be checked, and {file} is Python.")
+    if isdir(file) and checker.rule_file(file) is not None:
+        print(f"This is the bundled {file}. For the folder here, write {file}/", file=sys.stderr)
     report = checker.check(file, () if map is None else types_of_map(map), schema=not no_schema)
     rules, errors = len(report.program.rules), len(report.errors)
     warnings = len(report.findings) - errors

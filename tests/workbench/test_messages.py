@@ -58,3 +58,20 @@ def test_a_near_miss_of_a_file_is_named(sorts, command, name):
     Path("my.soar").write_text("")
     outcome = sorts(command, name)
     assert outcome.status == 1 and "Did you mean my.soar?" in outcome.err
+
+
+def test_check_says_when_a_bundled_agent_hides_a_folder(sorts):
+    assert not sorts("check", "tanks").err
+    sorts("new", "tanks")
+    assert "write tanks/" in sorts("check", "tanks").err
+    assert sorts("check", "tanks/").out == sorts("check", "tanks/tanks.soar").out
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("map = “tanks”", "straight quotes"), ("speed = 1,5", "takes a point"), ("fog = True", "lower case")],
+)
+def test_a_slip_in_a_test_or_a_map_is_quoted_with_its_remedy(sorts, line, advice):
+    Path("a.test.toml").write_text(f"ticks = 5\n{line}\n", encoding="utf-8")
+    for said in sorts("test").out, sorts("play", "tanks", "--map", "a.test.toml").err:
+        assert line in said and advice in said
