@@ -44,12 +44,13 @@ _KITE = {
     "astray": 18.0,  # farther off than this, it takes a path to its post
     "berth": 2.6,  # steps kept from cliffs
 }
+_LINE = _KITE | {"nerve": 0.62, "impatience": 0.008, "pitch": 2.15}
 _STAND = _KITE | {"nerve": 1e9, "fear": 0.0, "fear_bold": 0.0, "depth": 3.0, "spacing": 0.5}
 _RUSH = _STAND | {"distracted": 0.0}
 _RAID = _KITE | {"distracted": 0.0, "nerve": 0.1, "impatience": 0.0, "fear_outranged": 1.0, "lull": 0.0}
 _RAID |= {"margin": 5.0, "margin_loaded": 5.0}
 
-_WEIGHTS = {"kite": _KITE, "stand": _STAND, "rush": _RUSH, "raid": _RAID}
+_WEIGHTS = {"kite": _KITE, "stand": _STAND, "rush": _RUSH, "raid": _RAID, "line": _LINE}
 TACTIC_TABLE = np.array(
     [tuple(_WEIGHTS[tactic].values()) for tactic in TACTICS], np.dtype([(name, "f8") for name in _KITE])
 )

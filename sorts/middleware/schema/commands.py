@@ -42,7 +42,7 @@ REASONS = {
     "over-limit": "More groups were asked for than may be attended",
 }
 
-TACTICS = ("kite", "stand", "rush", "raid")
+TACTICS = ("kite", "stand", "rush", "raid", "line")
 PREFERENCES = ("threat", "weakest", "nearest", "workers", "target")
 
 # What the middleware adds to every command.
@@ -76,8 +76,8 @@ _FIGHT = (
     choice(
         "tactic",
         TACTICS,
-        "`kite` fires from full range and backs off while reloading; `stand` stays in range; "
-        "`rush` turns aside for nothing but the target; `raid` also keeps out of soldiers' range",
+        "`kite` fires from full range and backs off while reloading; `line` does so in closer order, and waits "
+        "longer for a shot that pays; `stand` stays in range; `rush` turns aside for nothing but the target; `raid` also keeps out of soldiers' range",
         "kite",
     ),
     choice(

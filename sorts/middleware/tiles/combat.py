@@ -18,6 +18,7 @@ from sorts.perception import Perception
 
 # For each tactic: the minerals that a step toward the target is worth, and the weight of own losses.
 _TEMPERS: Final = {"kite": (0.03, 1.15), "stand": (0.1, 0.9), "rush": (1.0, 0.5), "raid": (0.1, 3.0)}
+_TEMPERS["line"] = _TEMPERS["kite"]
 _UNORDERED: Final = (0.3, 1.0)  # a unit under no attack order leaves its work only for a clear gain
 _IMPATIENCE: Final = 0.002  # added to the first for each tick that a fighter has stood
 _CONTACT: Final = 5  # tiles within which an attack-move turns aside
