@@ -1,8 +1,9 @@
 """The microrts agent's wins by map and opponent, from both seats. A draw or a bot's crash is no win.
 
-python -m benchmarks.microrts [competition] [held-out] [--seeds 2] [--against NAME]...
+python -m benchmarks.microrts [competition] [held-out] [--seeds 2] [--variants EFGHIJKL] [--against NAME]...
 """
 
+import gc
 import time
 from argparse import ArgumentParser
 from collections import Counter
@@ -15,13 +16,8 @@ from sorts.lab.single import prepare
 
 TARGETS = {"WorkerRush": 0.9, "LightRush": 0.9, "CoacAI": 0.6, "mayari": 0.6}
 TICK_LIMIT = 100  # ms
-# The agent was tuned on the competition's maps, and on variants A to D.
-MAPS = {
-    "competition": list(COMPETITION_MAPS),
-    "held-out": [
-        f"{n}x{n}/basesWorkers{n}x{n}{letter}.xml" for n in (8, 12, 16, 24) for letter in "EFGHIJKL"
-    ],
-}
+SIZES = (8, 12, 16, 24)
+HELD_OUT = "EFGHIJKL"  # the agent was tuned on the competition's maps, and on variants A to D
 
 
 def play(agent, opponent, map, seed, seat):
@@ -76,9 +72,15 @@ def main():
     parser.add_argument("sets", nargs="*", metavar="competition|held-out")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--against", action="append", metavar="NAME")
+    parser.add_argument("--variants", default=HELD_OUT, help="The held-out maps' letters.")
     given = parser.parse_args()
-    if unknown := set(given.sets) - set(MAPS):
-        parser.error(f"there is no set of maps {min(unknown)!r}")
+    sets = {
+        "competition": list(COMPETITION_MAPS),
+        "held-out": [f"{n}x{n}/basesWorkers{n}x{n}{letter}.xml" for n in SIZES for letter in given.variants],
+    }
+    if set(given.sets) - set(sets) or set(given.variants) - set(HELD_OUT):
+        parser.error(f"the sets are {' and '.join(sets)}, and the held-out variants {HELD_OUT}")
+    gc.set_threshold(100_000)  # as the `sorts` command does
     agent = load_player("microrts")
     limits = agent.settings
     print(f"Class path: {', '.join(JARS)}. Type table 2, full visibility.")
@@ -87,8 +89,8 @@ def main():
         f"{limits.commands_per_minute} orders in 480 ticks. Cells are wins-draws-losses.\n"
     )
     play(agent, "LightRush", "16x16/basesWorkers16x16A.xml", 0, 0)  # loads the kernels
-    for name in given.sets or MAPS:
-        table(agent, MAPS[name], given.against or list(TARGETS), given.seeds)
+    for name in given.sets or sets:
+        table(agent, sets[name], given.against or list(TARGETS), given.seeds)
 
 
 if __name__ == "__main__":
