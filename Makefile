@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench clean
+.PHONY: demo test lint docs bench
 
 demo: .venv/installed
 	$(BIN)/sorts play mining
@@ -24,19 +24,21 @@ bench: .venv/installed-dev
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[bench]"
 	$(BIN)/python -m benchmarks
 
-clean:
-	find sorts -name '*.nb[ic]' -delete
-
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # The engine is compiled at install, so a change to it installs again.
 SOURCES := setup.cfg setup.py pyproject.toml $(wildcard sorts/engine/*.py)
 
-.venv/installed: $(SOURCES) | $(BIN)/python
+# numba's cache misses a change to a kernel that another file calls.
+.venv/kernels: $(shell grep -rl --include='*.py' @kernel sorts) | $(BIN)/python
+	find sorts -name '*.nb[ic]' -delete
+	touch $@
+
+.venv/installed: $(SOURCES) | .venv/kernels
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	touch $@
 
-.venv/installed-dev: $(SOURCES) | $(BIN)/python
+.venv/installed-dev: $(SOURCES) | .venv/kernels
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta,cluster,env,microrts]"
 	touch $@ .venv/installed

@@ -1,6 +1,9 @@
-"""Where the bundled files are, and how a user's file becomes text."""
+"""Where the bundled files are, and how a user's file becomes text or data."""
 
+import re
+import tomllib
 from pathlib import Path
+from typing import Any, Final
 
 from charset_normalizer import from_bytes
 
@@ -13,6 +16,14 @@ _PACKAGE = Path(__file__).parent
 _HOME = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
 RULES = _HOME / "rules"
 MAPS = _HOME / "maps"
+
+# Common slips, by the text at which the parser gives up.
+_SLIPS: Final = {
+    r"[“”‘’]": 'Use straight quotes: "text".',  # noqa: RUF001
+    r",\d": "A decimal number takes a point: 1.5.",
+    r"(?!true|false)[a-z][\w-]*\s*$": 'Put a word in quotes: "all".',
+    r"(True|False)\b": "Write true and false in lower case.",
+}
 
 
 def read_text(path: Path) -> str:
@@ -29,3 +40,21 @@ def read_text(path: Path) -> str:
     if text is None or "\0" in str(text):
         raise UserError(f"{path}:1:1: this is not a text file")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}: this is not valid TOML: {error}{_quoted(text, str(error))}") from None
+
+
+def _quoted(text: str, complaint: str) -> str:
+    """The line that the parser names, and how to mend it if that is plain."""
+    place = re.search(r"at line (\d+), column (\d+)\)$", complaint)
+    if place is None:
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    advice = "".join(f"\n{remedy}" for slip, remedy in _SLIPS.items() if re.match(slip, line[column:]))
+    return f"\n    {line[max(column - 60, 0) : column + 60]}{advice}"

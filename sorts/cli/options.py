@@ -38,9 +38,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and n
 
 
 def read_pairs(pairs: list[str] | None, file: Path | None = None) -> dict[str, object]:
-    from sorts.lab.settings_file import read_settings_file
+    from sorts.files import read_toml
 
-    settings = {} if file is None else read_settings_file(file)
+    settings = {} if file is None else read_toml(file)
     for pair in pairs or ():
         key, equals, value = pair.partition("=")
         if not equals:

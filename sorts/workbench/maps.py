@@ -1,38 +1,10 @@
 """Scenario files as plain data, read without loading the simulator."""
 
-import re
-import tomllib
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
-from sorts.errors import UserError
-from sorts.files import MAPS, read_text
+from sorts.files import MAPS, read_toml
 from sorts.games.microrts.names import TYPES as GRID_TYPES
-
-# Common slips, by the text at which the parser gives up.
-_SLIPS: Final = {
-    r"[“”‘’]": 'Use straight quotes: "text".',  # noqa: RUF001
-    r",\d": "A decimal number takes a point: 1.5.",
-    r"(True|False)\b": "Write true and false in lower case.",
-}
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: this is not valid TOML: {error}{_quoted(text, str(error))}") from None
-
-
-def _quoted(text: str, complaint: str) -> str:
-    """The line that the parser names, and how to mend it if that is plain."""
-    place = re.search(r"at line (\d+), column (\d+)\)$", complaint)
-    if place is None:
-        return ""
-    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
-    advice = "".join(f"\n{remedy}" for slip, remedy in _SLIPS.items() if re.match(slip, line[column:]))
-    return f"\n    {line[max(column - 60, 0) : column + 60]}{advice}"
 
 
 def find_map(folder: Path, name: str) -> Path:

@@ -1,6 +1,5 @@
 """Scenario and ruleset files."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sorts.errors import UserError, suggestion
-from sorts.files import MAPS, read_text
+from sorts.files import MAPS, read_toml
 from sorts.model.unit_types import UnitType, UnitTypes
 
 MAX_TILES = 512  # along a side
@@ -187,7 +186,7 @@ class Scenario(Section):
 def load_scenario(game: str, path: Path | None = None) -> Scenario:
     """The scenario in a file, or the game's own. A bare name may also be one of the bundled files."""
     path = _find(Path(), path or MAPS / f"{game}.toml")
-    return read_scenario(_read_toml(path), path)
+    return read_scenario(read_toml(path), path)
 
 
 def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
@@ -197,7 +196,7 @@ def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
     if not isinstance(name, str):
         raise UserError(f"{path}: ruleset: must be a file name in quotes")
     ruleset_path = _find(path.parent, Path(name.replace("\\", "/")))
-    ruleset = _read_toml(ruleset_path)
+    ruleset = read_toml(ruleset_path)
     try:
         return Scenario.model_validate(_merge(ruleset, data))
     except ValidationError as error:
@@ -211,13 +210,6 @@ def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
 
 def _find(folder: Path, name: Path) -> Path:
     return MAPS / name if not (folder / name).exists() and (MAPS / name).is_file() else folder / name
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise UserError(f"{path}: this is not valid TOML: {error}") from None
 
 
 def _merge(under: Any, over: Any) -> Any:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sorts.errors import UsageError
+from sorts.files import read_toml
 from sorts.lab.matches.arena import TIMEOUT, Arena, Progress
 from sorts.lab.matches.fixture import Competitor, Fixture, Name, Venue
 from sorts.lab.matches.seeds import Seeds, read_seeds
 from sorts.lab.matches.sheets import Row, frame, game_row, write_csv
 from sorts.lab.matches.standings import Comparison, Outing, Standing, choose_measure, margin
 from sorts.lab.result import Result
-from sorts.lab.settings_file import read_settings_file
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -65,7 +65,7 @@ def listed(names: Name | Sequence[Name]) -> list[Name]:
 
 
 def given_settings(settings: Mapping[str, object] | Name | None) -> Mapping[str, object]:
-    return read_settings_file(Path(settings)) if isinstance(settings, str | PathLike) else settings or {}
+    return read_toml(Path(settings)) if isinstance(settings, str | PathLike) else settings or {}
 
 
 def match(

@@ -77,7 +77,8 @@ _FIGHT = (
         "tactic",
         TACTICS,
         "`kite` fires from full range and backs off while reloading; `line` does so in closer order, and waits "
-        "longer for a shot that pays; `stand` stays in range; `rush` turns aside for nothing but the target; `raid` also keeps out of soldiers' range",
+        "longer for a shot that pays; `stand` stays in range; "
+        "`rush` turns aside for nothing but the target; `raid` also keeps out of soldiers' range",
         "kite",
     ),
     choice(

@@ -17,8 +17,8 @@ from pydantic import (
 )
 
 from sorts.errors import UsageError, UserError, suggestion
+from sorts.files import read_toml
 from sorts.workbench.check import near_file, rule_file
-from sorts.workbench.maps import read_toml
 from sorts.workbench.scenarios.criteria import Criterion, read_criteria
 
 SUFFIX: Final = ".test.toml"
