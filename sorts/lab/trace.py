@@ -35,7 +35,8 @@ class GameTrace:
     def _decision(self, event: dict[str, Any]) -> None:
         name = event["winner_name"]
         if name is not None and name not in _IDLING:
-            self._line(" > ".join(str(state["operator_name"]) for state in event["stack"] if state["operator"]))
+            operators = [str(state["operator_name"]) for state in event["stack"] if state["operator"]]
+            self._line(" > ".join(operators))
         elif name is None and event["impasse"] and "no-change" not in event["impasse"]:
             self._line(f"{event['impasse']} impasse among {len(event['candidates'])} operators")
 
