@@ -34,13 +34,13 @@ class GroupPercepts:
         self._type_names = [*(kind.name for kind in side.setting.types), "mixed"]
         self._shown: dict[int, tuple[list[int], list[int]]] = {}
         self._orders_shown = 0
+        self._tables = _blank_tables(0)
 
     def write(self) -> None:
         attended, orders = self._side.perception.attended, self._side.orders
-        number_table, trait_table = (
-            np.empty((len(attended), _SPLIT), np.int64),
-            np.empty((len(attended), 11), np.int64),
-        )
+        if len(attended) != len(self._tables[0]):
+            self._tables = _blank_tables(len(attended))
+        number_table, trait_table = self._tables
         _tabulate(attended, number_table, trait_table)
         rows: list[list[Any]] = number_table.tolist()
         shown, nodes, write = self._shown, self._nodes.nodes, self._engine.write
@@ -77,6 +77,10 @@ class GroupPercepts:
             None if side != OWN else order.name if order else "none",
             None if side != OWN else order.role if order else "none",
         )
+
+
+def _blank_tables(groups: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    return np.empty((groups, _SPLIT), np.int64), np.empty((groups, 11), np.int64)
 
 
 @kernel

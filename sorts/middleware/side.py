@@ -11,6 +11,7 @@ from sorts.model.kernel import Table
 from sorts.model.view import OWN, Setting, View
 from sorts.navigation.tiles.walkers import TileWalkers
 from sorts.perception import Perception
+from sorts.perception.holdings import Holdings
 from sorts.perception.vision import Vision
 
 
@@ -20,6 +21,7 @@ class Side:
         self.settings = settings
         self.vision = _first_vision(setting, settings)
         self.perception = Perception(setting, self.vision)
+        self.holdings = Holdings(setting)
         self.hands = Hands(setting)
         self.orders = Orders(self.hands, self.perception, keep_held)
         self.mining, self.combat = self._coordinators()
@@ -36,6 +38,7 @@ class Side:
 
     def see(self, view: View) -> None:
         self.perception.see(view)
+        self.holdings.see(view)
         self._orders_seen = self.orders.version
         self.combat.begin()
 

@@ -1,21 +1,17 @@
 """What a game's status bar and alerts show, on the input link."""
 
-from typing import Final
+from bisect import bisect
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sorts.engine.interface import INPUT_LINK, Engine
 from sorts.fsm.train import Train
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.schema.percepts import CENSUS, GAME, MAP
 from sorts.middleware.schema.terms import YES_NO
-from sorts.model.kernel import Table, kernel
 from sorts.model.unit_types import UnitType
-from sorts.model.view import ENEMY, NOBODY, OWN, TRAINING, UNFINISHED
+from sorts.model.view import ENEMY, NOBODY, OWN, UNFINISHED
 from sorts.perception.summary import RECENT
-
-_LONG_AGO: Final = -RECENT
 
 
 class StatusPercepts:
@@ -32,8 +28,6 @@ class StatusPercepts:
         self._makers = {product: kind.name for kind in types for product in kind.makes}
         self._costs = sorted({kind.cost for kind in types})
         self._buildings = [number for number, kind in enumerate(types) if kind.building and kind.hp]
-        self._counts = np.zeros((2, len(types)), np.int64)
-        self._alarm = np.array([_LONG_AGO, _LONG_AGO, NOBODY, NOBODY])
         self._shown: tuple[object, ...] = ()
         self._standing = (0, 0)
 
@@ -42,14 +36,13 @@ class StatusPercepts:
         view, purse, perception = side.hands.view, side.hands.purse, side.perception
         if self._map is not None:
             self._write_map(self._map)
-        _survey(view.objects, side.setting.types.table, view.tick, self._counts, self._alarm)
         spendable = purse.spendable
-        price_band = sum(cost <= spendable for cost in self._costs)
-        state = (self._counts.tobytes(), perception.census.tobytes(), side.orders.version, price_band)
+        price_band = bisect(self._costs, spendable)
+        state = (side.holdings.counts.tobytes(), perception.census.tobytes(), side.orders.version, price_band)
         if state != self._shown:
             self._shown = state
             self._write_census(spendable)
-        last_hit, base_hit, x, y = self._alarm.tolist()
+        last_hit, base_hit, x, y = side.holdings.alarm.tolist()
         strength = perception.strength.tolist()
         alarm: tuple[int | None, int | None] = (None, None) if x == NOBODY else (x, y)
         means = view.tick, view.minerals, spendable, purse.reserved, self._dispatcher.commands_left
@@ -68,7 +61,7 @@ class StatusPercepts:
     def _write_census(self, spendable: int) -> None:
         side = self._side
         types, view = side.setting.types, side.hands.view
-        finished, coming = self._counts.tolist()
+        finished, coming = side.holdings.counts.tolist()
         census = side.perception.census.tolist()
         for job in side.orders.jobs():
             # On a grid a building is not on the map until it is finished.
@@ -95,23 +88,3 @@ def _kind(kind: UnitType) -> str:
     return (
         "worker" if kind.harvests else "soldier" if kind.soldier else "building" if kind.building else "other"
     )
-
-
-@kernel
-def _survey(
-    objects: Table, types: Table, tick: int, counts: NDArray[np.int64], alarm: NDArray[np.int64]
-) -> None:
-    """Count own things by type, finished and under way, and note when and where they were last hit."""
-    for number in range(len(types)):
-        counts[0, number] = counts[1, number] = 0
-    for row in range(len(objects)):
-        thing = objects[row]
-        if thing["side"] != OWN:
-            continue
-        counts[int(thing["activity"] == UNFINISHED), thing["type"]] += 1
-        if thing["activity"] == TRAINING:
-            counts[1, thing["product"]] += 1
-        if thing["hit"]:
-            alarm[0] = tick
-            if not types[thing["type"]]["soldier"]:
-                alarm[1], alarm[2], alarm[3] = tick, thing["x"], thing["y"]
