@@ -5,7 +5,7 @@ standing spot in the timetable. One that cannot be booked goes as an ordinary wa
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final
 
@@ -15,7 +15,7 @@ from sorts.fsm.hands import Hands
 from sorts.fsm.harvest import Harvest
 from sorts.middleware.mining_routes import Route, RouteMap
 from sorts.middleware.mining_spots import SLACK, way_to
-from sorts.navigation.navigator import length
+from sorts.navigation.navigator import Point
 from sorts.navigation.timetable import Leg, Timetable, spot
 from sorts.navigation.walkers import Walkers
 
@@ -27,8 +27,10 @@ _OUTLIER: Final = 30  # ticks; a trip that is later than this has met with bad l
 _MEMORY: Final = 2400  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a route that thwarted a worker is left alone
 _SLIP: Final = 20  # ticks by which a booked leg may overrun
-_BALKS: Final = 6  # tries at a booking, since a walker upsets booked traffic
+_OTHERS: Final = 1  # routes to try at once, if the best cannot be booked
+_BALKS: Final = 2  # tries at a booking, since a walker upsets booked traffic
 _FAR: Final = 150  # ticks of walking beyond which a leg may not fit in the timetable
+_NEAR: Final = 8  # and within which one without a booking would only crowd its goal
 _QUEUE: Final = 3  # tiles from a patch at which a walker waits for its turn
 _CLAIM: Final = 130  # ticks after a spot's last booking for which traffic keeps off it
 _LAST_CALL: Final = 6  # ticks in hand for the game's last delivery
@@ -41,6 +43,10 @@ class _Trip:
     due: float  # when the load should be home, going by the route's length
 
 
+def _length(way: Sequence[Point]) -> float:
+    return sum(map(math.dist, way, way[1:]))
+
+
 class MiningCoordinator:
     """Start what `harvest` returns with `hands.start`. Call `update` between `hands.begin` and `finish`."""
 
@@ -50,7 +56,7 @@ class MiningCoordinator:
         self.learning = learning
         self.routes = RouteMap(hands.navigator)
         self.timetable = Timetable(hands.walkers)
-        self._claims: dict[Route, int] = {}  # when each was last booked
+        self._claims: dict[Route, int] = {}  # when each was last booked, oldest first
         self._crew: dict[int, Harvest] = {}
         self._trips: dict[int, _Trip] = {}
         self._empty: dict[int, Harvest] = {}  # those that want a patch
@@ -75,7 +81,7 @@ class MiningCoordinator:
                 self._send_home(self._loaded.pop(next(iter(self._loaded))))
             else:
                 for unit in sorted(self._empty, key=self._lead):
-                    self._send_out(self._empty.pop(unit))
+                    self._send_out(self._empty.pop(unit), _OTHERS)
         self.timetable.step(view, self.hands.actions)
 
     def want_patch(self, worker: Harvest) -> None:
@@ -130,27 +136,36 @@ class MiningCoordinator:
     def _lead(self, unit: int) -> float:
         """Those in front book first, or they would be booked in behind those that they stand before."""
         worker = self._empty[unit]
-        routes = self.routes.choices(worker.kind, worker.patches, len(self._crew))
-        return math.dist(worker.place, routes[0].spot) if routes else 0
+        if len(self._empty) == 1 or not self.routes.depots:
+            return 0
+        depot = self.routes.nearest_depot(*worker.place)
+        route = next(self.routes.choices(depot, worker.kind, worker.patches), None)
+        return math.dist(worker.place, route.spot) if route else 0
 
     def _choose(self, worker: Harvest) -> _Trip | None:
         """The trip that should cost least: the way out, the wait, the way home and what has been learned."""
         here, tick, speed, stay = worker.place, self.hands.view.tick, worker.kind.speed, worker.filling_time
         best, least = None, math.inf
-        shortest: dict[int, float] = {}
-        for route in self.routes.choices(worker.kind, worker.patches, len(self._crew)):
-            out, back = (math.dist(here, route.spot) + route.bends) / speed, route.length / speed
-            cost = out + back + _LATER_TRIPS * 2 * shortest.setdefault(route.depot, back)
-            if cost < least:
-                cost += max(self._delay(route) - _NOISE, 0)
-            if cost < least:
-                turn = route.first_turn(tick + out, stay)
-                cost += _WAITING * (turn - tick - out)
+        for gap, depot in self.routes.by_distance(*here):
+            if gap / speed > least:
+                break
+            later = None
+            for route in self.routes.choices(depot, worker.kind, worker.patches):
+                out, back = (math.dist(here, route.spot) + route.bends) / speed, route.length / speed
+                later = _LATER_TRIPS * 2 * back if later is None else later
+                if later + max(2 * back - gap / speed, gap / speed) > least:
+                    break  # the rest are longer still
+                cost = out + back + later
                 if cost < least:
-                    best, least = _Trip(route, int(turn), turn + stay + back), cost
+                    cost += max(self._delay(route) - _NOISE, 0)
+                if cost < least:
+                    turn = route.first_turn(tick + out, stay)
+                    cost += _WAITING * (turn - tick - out)
+                    if cost < least:
+                        best, least = _Trip(route, int(turn), turn + stay + back), cost
         return best
 
-    def _send_out(self, worker: Harvest) -> None:
+    def _send_out(self, worker: Harvest, others: int) -> None:
         view, unit, kind = self.hands.view, worker.unit, worker.kind
         self._end_trip(worker)
         trip = self._choose(worker)
@@ -159,35 +174,51 @@ class MiningCoordinator:
             return
         route = trip.route
         self._trips[unit] = trip
-        way = self.timetable.join(worker.place, route.way[::-1], kind.radius)
+        way = self.timetable.join(worker.place, route.points[::-1], kind.radius)
         if way is None:
             worker.try_again("no-path")
             return
-        soonest = view.tick + math.ceil(length(way) / kind.speed)
+        soonest = view.tick + math.ceil(_length(way) / kind.speed)
         turn = max(soonest, trip.turn)
         stay = self._dig_time(worker, route, turn)
-        self._claim(route)
-        leg = Leg(spot(route.spot, kind.radius), SLACK, way[1:-1], stay, trip.turn, turn + _SLIP)
+        self._claim(route, kind.radius)
+        leg = Leg(
+            spot(route.spot, kind.radius),
+            SLACK,
+            self.timetable.lane(way, kind.radius),
+            stay,
+            trip.turn,
+            turn + _SLIP,
+        )
         arrival = self.timetable.book(view, unit, leg)
         if arrival is not None:
             route.turns[unit] = arrival, arrival + stay
-            self.timetable.book_exit(view, unit, route.way[1])
-        elif self._balk(worker, length(way)):
+            self.timetable.book_exit(view, unit, route.points[1])
+        elif others or self._balk(worker, way):
             route.closed_until = turn + _SLIP // 2
+            if others:
+                self._send_out(worker, others - 1)
             return
         else:
             self.timetable.release(unit)
             taken = any(end > soonest for _, end in route.turns.values())
             route.turns[unit] = turn, turn + stay
             reach = _QUEUE * self.hands.setting.tile if taken else kind.dig_reach
-            self._walkers.approach(view, unit, route.patch, reach, way[1:-1])
+            self._walkers.approach(view, unit, route.patch, reach, np.array(way)[1:-1])
         worker.head_for("outbound", route.patch, arrival)
 
-    def _claim(self, route: Route) -> None:
+    def _claim(self, route: Route, radius: float) -> None:
+        """Keep traffic off a spot. It takes the place of any that it overlaps, from an earlier laying."""
         tick = self.hands.view.tick
+        known = self._claims.pop(route, None) is not None
         self._claims[route] = tick
-        self._claims = {route: last for route, last in self._claims.items() if tick - last < _CLAIM}
-        self.timetable.spots = np.array([route.spot for route in self._claims]).reshape(-1, 2)
+        if not known or tick - next(iter(self._claims.values())) >= _CLAIM:
+            self._claims = {
+                other: last
+                for other, last in self._claims.items()
+                if tick - last < _CLAIM and not 0 < math.dist(other.spot, route.spot) < 2 * radius + SLACK
+            }
+            self.timetable.spots = np.array([route.spot for route in self._claims])
 
     def _send_home(self, worker: Harvest) -> None:
         view, unit, kind, trip = self.hands.view, worker.unit, worker.kind, self._trips.get(worker.unit)
@@ -198,27 +229,38 @@ class MiningCoordinator:
         if trip is not None:
             trip.route.turns.pop(unit, None)
         if trip is not None and self.routes.holds(trip.route):
-            depot, way = trip.route.depot, self.timetable.join(here, trip.route.way[1:], kind.radius)
+            depot, way = trip.route.depot, self.timetable.join(here, trip.route.points[1:], kind.radius)
         else:
             depot = self.routes.nearest_depot(*here)
-            way = way_to(self.hands.navigator, here, self.routes.depots[depot], kind, here)
+            path = way_to(self.hands.navigator, here, self.routes.depots[depot], kind, here)
+            way = None if path is None else path.tolist()
         arrival = None
         if way is not None:
-            latest = view.tick + math.ceil(length(way) / kind.speed) + _SLIP
-            leg = Leg(self.routes.things[depot], kind.deliver_reach, way[1:-1], 1, view.tick, latest)
+            latest = view.tick + math.ceil(_length(way) / kind.speed) + _SLIP
+            leg = Leg(
+                self.routes.hulls[depot],
+                kind.deliver_reach,
+                self.timetable.lane(way, kind.radius),
+                1,
+                view.tick,
+                latest,
+            )
             arrival = self.timetable.book(view, unit, leg)
             if arrival is not None:
                 self.timetable.book_exit(view, unit, way[-2])
         if arrival is None:
-            if way is not None and self._balk(worker, length(way)):
+            if way is not None and self._balk(worker, way):
                 return
             self.timetable.release(unit)
             self._walkers.approach(view, unit, depot, kind.deliver_reach)
         worker.head_for("homebound", depot, arrival)
 
-    def _balk(self, worker: Harvest, distance: float) -> bool:
+    def _balk(self, worker: Harvest, way: Sequence[Point]) -> bool:
         """Whether it is to try again shortly, rather than go as a walker."""
-        if worker.balks < _BALKS and distance < _FAR * worker.kind.speed:
+        view, steps = self.hands.view, _length(way) / worker.kind.speed
+        if worker.balks < _BALKS and steps < _FAR:
+            if steps > _NEAR and self.timetable.until(worker.unit) <= view.tick + worker.balks:
+                self.timetable.edge(view, worker.unit, way[1])
             worker.balk()
             return True
         return False

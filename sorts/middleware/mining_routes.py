@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
 from typing import Final
 
 import numpy as np
 
 from sorts.middleware.mining_spots import SpotLayer, centre
-from sorts.model.geometry import gap_at
 from sorts.model.kernel import Record
 from sorts.model.unit_types import UnitType
 from sorts.model.view import NOBODY, OWN, UNFINISHED, View
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import Navigator, length
+from sorts.navigation.timetable import Hull, hull
 
-_HANDOVER: Final = 3  # ticks for one worker to leave a spot and the next to step in
-_BATCH: Final = 4  # routes laid at a time
+_HANDOVER: Final = 2  # ticks for one worker to leave a spot and the next to step in
 
 Trade = tuple[str, frozenset[int] | None]  # a type of worker, and the patches that it may use
 
@@ -35,6 +33,7 @@ class Route:
 
     def follow(self, way: Points) -> None:
         self.way = way
+        self.points: list[list[float]] = way.tolist()
         self.length = length(way)
         self.bends = self.length - math.dist(way[0], way[-1])  # how much longer than a straight line it is
 
@@ -53,13 +52,13 @@ class RouteMap:
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self.depots: dict[int, Record] = {}  # own and finished
+        self.hulls: dict[int, Hull] = {}  # theirs
         self.things: dict[int, Record] = {}
         self._surveyed = navigator.fixed[:0]
         self._rising: list[int] = []  # depots under construction
         self._home: dict[int, int] = {}  # each patch's depot
         self._fields: dict[tuple[int, Trade], tuple[list[Route], Iterator[Route]]] = {}  # laid, and to come
         self._known: dict[tuple[int, float, float], Route] = {}  # so that one laid again keeps its turns
-        self._choices: dict[tuple[Trade, int], list[Route]] = {}
 
     def refresh(self, view: View) -> bool:
         """Take in the patches and buildings that have come or gone. Returns whether there were any."""
@@ -70,6 +69,7 @@ class RouteMap:
         own = [n for n, thing in self.things.items() if types[thing["type"]].depot and thing["side"] == OWN]
         self._rising = [depot for depot in own if _unfinished(view, depot)]
         self.depots = {depot: self.things[depot] for depot in own if depot not in self._rising}
+        self.hulls = {depot: hull(thing) for depot, thing in self.depots.items()}
         patches = [n for n, thing in self.things.items() if types[thing["type"]].resource and self.depots]
         homes, self._home = self._home, {n: self.nearest_depot(*centre(self.things[n])) for n in patches}
         moved = {depot for _, depot in homes.items() ^ self._home.items()}
@@ -81,7 +81,6 @@ class RouteMap:
                 or any(self._near(it, route) for it in changes for route in routes)
             ):
                 del self._fields[key]
-        self._choices.clear()
         return True
 
     def holds(self, route: Route) -> bool:
@@ -90,26 +89,31 @@ class RouteMap:
     def forget(self, route: Route) -> None:
         """Have a route and its neighbours laid again, with what is now known of the ground."""
         self._fields = {key: field for key, field in self._fields.items() if route not in field[0]}
-        self._choices.clear()
 
     def knows(self, allowed: frozenset[int] | None) -> bool:
         """Whether any of these patches is left, reachable or not."""
         return any(allowed is None or patch in allowed for patch in self._home)
 
     def nearest_depot(self, x: float, y: float) -> int:
-        return min(self.depots, key=lambda depot: gap_at(x, y, 0.0, self.depots[depot]))
+        return self.by_distance(x, y)[0][1]
 
-    def choices(self, worker: UnitType, allowed: frozenset[int] | None, crew: int) -> list[Route]:
-        """Enough of each depot's routes for a crew, shortest first."""
-        trade, wanted = (worker.name, allowed), max(crew // _BATCH + 1, 3) * _BATCH
-        if (trade, wanted) not in self._choices:
-            routes: list[Route] = []
-            for depot in self.depots:
-                laid, more = self._fields.setdefault((depot, trade), ([], self._lay(depot, worker, allowed)))
-                laid += islice(more, max(wanted - len(laid), 0))
-                routes += laid
-            self._choices[trade, wanted] = sorted(routes, key=lambda route: route.length)
-        return self._choices[trade, wanted]
+    def by_distance(self, x: float, y: float) -> list[tuple[float, int]]:
+        """How far each depot's wall is, and its id, nearest first."""
+        return sorted(
+            (math.hypot(max(abs(x - at_x) - wide, 0), max(abs(y - at_y) - high, 0)) - radius, depot)
+            for depot, (at_x, at_y, wide, high, radius) in self.hulls.items()
+        )
+
+    def choices(self, depot: int, worker: UnitType, allowed: frozenset[int] | None) -> Iterator[Route]:
+        """A depot's routes, shortest first. Each is laid only when it is asked for."""
+        key = depot, (worker.name, allowed)
+        if key not in self._fields:
+            self._fields[key] = [], self._lay(depot, worker, allowed)
+        laid, more = self._fields[key]
+        yield from laid
+        for route in more:
+            laid.append(route)
+            yield route
 
     def _lay(self, depot: int, worker: UnitType, allowed: frozenset[int] | None) -> Iterator[Route]:
         served = (n for n, home in self._home.items() if home == depot and (allowed is None or n in allowed))

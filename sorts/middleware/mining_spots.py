@@ -18,7 +18,7 @@ from sorts.navigation.pathfinder import Pathfinder
 from sorts.navigation.walking import beside
 
 SLACK: Final = 0.08  # points by which a worker may miss its spot
-_ELBOW: Final = 0.3  # points between the hulls of two workers on neighbouring spots
+_ELBOW: Final = 0.7  # points between the hulls of two workers on neighbouring spots
 _ROOM: Final = 0.8  # and between a worker on its spot and anything fixed
 _WINDOW: Final = 24  # cells to each side of a spot, in which to look for a way round the others
 _PATCH: Final = -1  # stands in the queue for all of a patch's spots

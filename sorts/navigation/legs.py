@@ -15,18 +15,17 @@ from sorts.model.view import NOBODY
 from sorts.navigation.clearance import Field, Points, clearance_at, is_clear
 from sorts.navigation.search import whole
 from sorts.navigation.steering import time_to_box
-from sorts.navigation.traffic import HORIZON, MOTION, SKIN, clashes, list_traffic, touches
+from sorts.navigation.traffic import HORIZON, MOTION, SKIN, clashes, covered, list_traffic, touches
 from sorts.navigation.walking import beside
 
 GOAL = np.dtype(
     [
         *((name, "f8") for name in ("x", "y", "half_width", "half_height", "radius", "reach")),
         *((name, "i8") for name in ("start", "not_before", "latest", "stay")),
-        (
-            "greed",
-            "f8",
-        ),  # the weight of the time still to go; above 1 the search is quicker and the leg longer
+        ("greed", "f8"),  # the weight of the time to go; above 1 the search is quicker and the leg longer
         ("grain", "f8"),  # points; nearer places than this count as one
+        ("span", "i8"),  # ticks; and so do nearer times, since the first to reach a place can wait there
+        ("breadth", "i8"),  # the places that it may go on from at any one tick
         ("effort", "i8"),  # the nodes that it may make; afterwards, those that it did not
         ("number", "i8"),  # of the search
     ]
@@ -43,7 +42,7 @@ _COS: Final = np.cos(_TURNS)
 _SIN: Final = np.sin(_TURNS)
 _SLIGHT: Final = 5  # so many of the turns are slight, and held for a whole stride
 _STRIDE: Final = 4  # ticks
-_NODES: Final = 2**13
+_NODES: Final = 2**14
 _SEEN: Final = 8191  # a prime
 _MARGIN: Final = (
     0.75  # points kept from fixed things, since the clearance field overrates the room at a corner
@@ -59,6 +58,7 @@ class Scratch(NamedTuple):
     seen: NDArray[np.int64]  # a hash table of the places and ticks reached, which forgets on a collision
     traffic: Table  # [ticks after the start, n]
     counts: NDArray[np.int64]  # how many there are on each tick
+    tried: NDArray[np.int64]  # and how many places it has gone on from
 
 
 def new_scratch() -> Scratch:
@@ -67,6 +67,7 @@ def new_scratch() -> Scratch:
         np.zeros(_NODES, ENTRY),
         np.zeros(_SEEN, np.int64),
         np.zeros((HORIZON, 256), MOTION),
+        np.zeros(HORIZON, np.int64),
         np.zeros(HORIZON, np.int64),
     )
 
@@ -147,12 +148,14 @@ def _heading(
     n = max(node["waypoint"] - 1, 0)  # a swerve may have put a corner back in the way
     while n < len(via):
         on_x, on_y = (via[n + 1, 0], via[n + 1, 1]) if n + 1 < len(via) else (end_x, end_y)
+        off_x, off_y = via[n, 0] - x, via[n, 1] - y
+        behind = off_x * (on_x - via[n, 0]) + off_y * (on_y - via[n, 1]) < 0
+        cuts_in = via[n, 2] and not behind and off_x * (on_y - y) > off_y * (on_x - x)
         if n < node["waypoint"]:
-            behind = (via[n, 0] - x) * (on_x - via[n, 0]) + (via[n, 1] - y) * (on_y - via[n, 1]) < 0
             if not (behind or is_clear(clearance, cell, x, y, on_x, on_y, radius - _MARGIN)):
                 break
-        elif abs(via[n, 0] - x) + abs(via[n, 1] - y) > radius and not passes(
-            clearance, cell, spots, x, y, on_x, on_y, radius
+        elif abs(off_x) + abs(off_y) > radius and (
+            cuts_in or not passes(clearance, cell, spots, x, y, on_x, on_y, radius)
         ):
             break
         n += 1
@@ -181,6 +184,8 @@ def _branch(
     dx, dy = _heading(node, radius, via, spots, goal, clearance, cell)
     x, y, waypoint = node["x"], node["y"], node["waypoint"] + 0
     left = _left(x, y, radius, via, waypoint, goal)
+    if node["tick"] + left / pace > goal["latest"] + 1:
+        return 0
     far = min(left, _norm(via[waypoint, 0] - x, via[waypoint, 1] - y)) if waypoint < len(via) else left
     long = max(min(_STRIDE, int(far / pace) - 1, node["tick"] - goal["start"]), 1)
     for turn in range(len(_COS) + 1):
@@ -222,9 +227,11 @@ def _is_open(
 
 
 @kernel
-def _key(x: float, y: float, tick: int, goal: Record) -> int:
+def _key(x: float, y: float, tick: int, waits: bool, goal: Record) -> int:
+    time = tick - goal["start"]
+    time = HORIZON + time if waits else time // goal["span"]
     place = int(x / goal["grain"]) * 40503 + int(y / goal["grain"])
-    return int((place * 1031 + tick - goal["start"]) << 20 ^ goal["number"])
+    return int((place * 1031 + time) << 20 ^ goal["number"])
 
 
 @kernel
@@ -234,7 +241,10 @@ def _first_free(
     """The first tick from `soonest` on that starts a whole stay at a place, or one past `latest`."""
     tick = soonest
     while soonest <= latest and tick < soonest + goal["stay"]:
-        if clashes(x, y, 0.0, 0.0, traffic, counts, tick - goal["start"]):
+        after = tick - goal["start"]
+        if clashes(x, y, 0.0, 0.0, traffic, counts, after) or (
+            goal["radius"] < 0 and covered(x, y, traffic, counts, after)
+        ):
             soonest = tick + 1
         tick += 1
     return soonest
@@ -266,7 +276,7 @@ def plan_leg(
     scratch: Scratch,
 ) -> int:
     """Lay a seat's track to within reach of `goals[0]`, and for its stay there. Returns the arrival or NOBODY."""
-    nodes, heap, seen, traffic, counts = scratch
+    nodes, heap, seen, traffic, counts, tried = scratch
     goal, me, node = goals[0], seats[seat], nodes[0]
     start, radius, latest = goal["start"], me["radius"], min(goal["latest"], now + HORIZON - 2 - goal["stay"])
     x, y = track[start % HORIZON, seat, 0], track[start % HORIZON, seat, 1]
@@ -274,9 +284,11 @@ def plan_leg(
     soonest = max(goal["not_before"], start + int(_left(x, y, radius, via, len(via), goal) / me["pace"]))
     if soonest > latest:
         return NOBODY
-    list_traffic(seats, track, seat, strangers, spots, now, goal, latest + goal["stay"], traffic, counts)
+    list_traffic(seats, track, seat, strangers, spots, now, goal, latest, traffic, counts)
     if goal["radius"] < 0 and soonest > start:  # a spot must be free for the step in too
         goal["not_before"] = _first_free(goal["x"], goal["y"], soonest - 1, latest, goal, traffic, counts) + 1
+    for tick in range(latest - start + 1):
+        tried[tick] = 0
     _push(heap, whole(0), whole(0), 0.0)
     count, size = whole(1), whole(goal["not_before"] <= latest)
     while size and goal["effort"] > 0 and count + len(_COS) < len(nodes):
@@ -285,7 +297,7 @@ def plan_leg(
         node = nodes[n]
         parent, vx, vy, steps = nodes[node["parent"]], node["vx"], node["vy"], node["steps"]
         x, y, tick = parent["x"], parent["y"], parent["tick"] + 0
-        end, key = tick + steps, _key(x + vx * steps, y + vy * steps, tick + steps, goal)
+        end, key = tick + steps, _key(x + vx * steps, y + vy * steps, tick + steps, vx == vy == 0, goal)
         # A place beside the goal must not hide the goal itself.
         if end > latest or (
             seen[key % len(seen)] == key and gap_at(x + vx, y + vy, radius, goal) > goal["reach"]
@@ -305,8 +317,9 @@ def plan_leg(
             _lay_track(nodes, n, goal["stay"], track, seat)
             me["until"] = tick + goal["stay"]
             return int(tick)
-        key = _key(x, y, tick, goal)
-        if seen[key % len(seen)] != key:
+        key = _key(x, y, tick, vx == vy == 0, goal)
+        if seen[key % len(seen)] != key and tried[tick - start] < goal["breadth"]:
+            tried[tick - start] += 1
             seen[key % len(seen)] = key
             added = _branch(nodes, heap, count, size, n, me, goal, via, spots, clearance, cell)
             count, size, goal["effort"] = count + added, size + added, goal["effort"] - added

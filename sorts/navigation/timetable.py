@@ -1,6 +1,7 @@
 """Lanes and standing spots booked ahead, tick by tick, so that busy traffic seldom has to stop or swerve."""
 
 import math
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from sorts.model.kernel import Record, Table
 from sorts.model.view import NOBODY, View
 from sorts.navigation.clearance import Points
+from sorts.navigation.lanes import lay_lane
 from sorts.navigation.legs import GOAL, new_scratch, passes, plan_leg
 from sorts.navigation.navigator import Point
 from sorts.navigation.traffic import HORIZON, MOTION, SEAT, find_upsets, list_strangers, take_steps
@@ -15,26 +17,42 @@ from sorts.navigation.walkers import Walkers
 
 _SEATS: Final = 128  # planning is quadratic in the seats taken, so the rest must use `Walkers`
 _VACANT: Final = (NOBODY, 0, 0, 0, 0, 0, 0)
-_STRAIGHT: Final = np.zeros((0, 2))
+_STRAIGHT: Final = np.zeros((0, 3))
+_LANE: Final = 2.7  # radii between the middles of two lanes
+_KERB: Final = 0.75  # points between a lane and a wall
 _EXIT: Final = 4  # steps
 _EXIT_TIME: Final = 12  # ticks
 
-# Greed, grain and effort (see `GOAL`), from careful to hasty. The next is tried when one runs out of effort.
-_TRIES: Final = ((1.12, 1.5, 4500), (1.6, 2.0, 2500), (4.0, 3.0, 2000))
+# Greed, grain, span, breadth and a share of effort (see `GOAL`), from careful to hasty.
+_TRIES: Final = ((1.1, 1.5, 2, 60, 6), (1.6, 3.0, 20, 40, 4))
+_SHARE: Final = 25  # nodes for each tick that a leg may take
+_GLANCE: Final = ((1.6, 2.0, 4, 6, 1),)  # for a few steps
 # The care that planning can afford is counted in nodes, not in seconds, so that a seed fixes the game.
-_INCOME: Final = 1600  # a tick
+_INCOME: Final = 2000  # a tick
 _SAVINGS: Final = 60_000
 
 
-def spot(at: Point, radius: float) -> Record:
+class Hull(NamedTuple):
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+    radius: float
+
+
+def hull(thing: Record) -> Hull:
+    return Hull(*(float(thing[name]) for name in Hull._fields))
+
+
+def spot(at: Point, radius: float) -> Hull:
     """A target whose gap from a unit of this radius is the distance from the unit's centre to a point."""
-    return {"x": at[0], "y": at[1], "half_width": 0, "half_height": 0, "radius": -radius}
+    return Hull(at[0], at[1], 0, 0, -radius)
 
 
 class Leg(NamedTuple):
     """A way to somewhere within `reach` of a target, and `stay` ticks of standing there."""
 
-    target: Record
+    target: Hull
     reach: float
     via: Points
     stay: int
@@ -57,9 +75,11 @@ class Timetable:
         self._seat_of: dict[int, int] = {}
         self._track = np.zeros((HORIZON, _SEATS, 2))
         self._goal = np.zeros(1, GOAL)
+        self._effort = self._goal["effort"]
         self._search = new_scratch()
         self._searches, self._spent = 0, -_SAVINGS
-        self.spots = _STRAIGHT  # where units come to stand, which passing traffic keeps off
+        self._lane = np.zeros((64, 3))
+        self.spots: Points = np.zeros((0, 2))  # where units come to stand, which passing traffic keeps off
         self._motions = np.zeros(0, MOTION)
         self._upset = np.zeros(_SEATS, np.int64)
 
@@ -84,24 +104,33 @@ class Timetable:
 
     def book_exit(self, view: View, unit: int, toward: Point) -> None:
         """Add a few steps to a unit's bookings, so that later ones cannot shut it in."""
-        until, seat = self.until(unit), self._seats[self._seat_of[unit]]
-        reach = math.dist(toward, self._track[until % HORIZON, self._seat_of[unit]]) - _EXIT * seat["pace"]
-        place = {"x": toward[0], "y": toward[1], "half_width": 0, "half_height": 0, "radius": 0}
-        reach = max(reach - seat["radius"], 0)
-        self._plan(view, unit, until, Leg(place, reach, _STRAIGHT, 0, until, until + _EXIT_TIME))
+        until = self.until(unit)
+        self._plan(view, unit, until, self._few_steps(unit, until, toward))
 
-    def join(self, start: Point, way: Points, radius: float) -> Points | None:
+    def edge(self, view: View, unit: int, toward: Point) -> None:
+        """Book a few steps for one that cannot book its whole way. Standing, it would upset the others."""
+        if unit in self._seat_of:
+            body = view.objects[view.rows[unit]]
+            self._track[view.tick % HORIZON, self._seat_of[unit]] = body["x"], body["y"]
+            self.book(view, unit, self._few_steps(unit, view.tick, toward))
+
+    def join(self, start: Point, way: Sequence[Point], radius: float) -> Sequence[Point] | None:
         """From `start` to a way's end: by the last of its waypoints that is in sight, or else by a new search."""
-        navigator, points, (x, y) = self._navigator, way.tolist(), start
-        for n in reversed(range(len(points))):
-            if passes(
-                navigator.clearance, navigator.cell, self.spots, x, y, points[n][0], points[n][1], radius
-            ):
-                return np.array([start, *points[n:]])
-        for n in range(len(points)):
-            if navigator.clear(start, points[n], radius):
-                return np.array([start, *points[n:]])
-        return navigator.path(start, way[-1], radius)
+        navigator, (x, y) = self._navigator, start
+        for n in reversed(range(len(way))):
+            if passes(navigator.clearance, navigator.cell, self.spots, x, y, way[n][0], way[n][1], radius):
+                return [start, *way[n:]]
+        for n in range(len(way)):
+            if navigator.clear(start, way[n], radius):
+                return [start, *way[n:]]
+        path = navigator.path(start, way[-1], radius)
+        return None if path is None else path.tolist()
+
+    def lane(self, way: Sequence[Point], radius: float) -> Points:
+        """The `via` of a leg along a way. It holds until the next call."""
+        field, cell = self._navigator.clearance, self._navigator.cell
+        count = lay_lane(np.array(way), field, cell, radius + _KERB, _LANE * radius, self._lane)
+        return self._lane[1 : count - 1]
 
     def cancel(self, unit: int) -> None:
         """Drop a unit's bookings. It stands, and counts as being on its way."""
@@ -127,35 +156,40 @@ class Timetable:
         if self._seat_of:
             take_steps(view.objects, view.rows, actions, self._seats, self._track, view.tick, self._tally)
 
+    def _few_steps(self, unit: int, start: int, toward: Point) -> Leg:
+        seat = self._seat_of[unit]
+        _, _, radius, pace, *_ = self._seats[seat].item()
+        reach = math.dist(toward, self._track[start % HORIZON, seat].tolist()) - _EXIT * pace - radius
+        return Leg(spot(toward, 0), max(reach, 0), _STRAIGHT, 0, start, start + _EXIT_TIME)
+
     def _plan(self, view: View, unit: int, start: int, leg: Leg) -> int | None:
-        seat, target, scratch = self._seat_of[unit], leg.target, self._scratch(view)
-        hull = (target["x"], target["y"], target["half_width"], target["half_height"], target["radius"])
+        seat, scratch = self._seat_of[unit], self._scratch(view)
         strangers = scratch[
             : list_strangers(view.objects, view.rows, self._seats, self._speeds, view.tick, scratch)
         ]
-        via, navigator = np.ascontiguousarray(leg.via), self._navigator
+        navigator = self._navigator
         self._spent = max(self._spent, view.tick * _INCOME - _SAVINGS)
-        for greed, grain, effort in _TRIES[self._spent > view.tick * _INCOME :]:
+        for *care, share in _TRIES[self._spent > view.tick * _INCOME :] if leg.stay else _GLANCE:
             self._searches += 1
+            effort = share * _SHARE * (leg.latest - start)
             self._goal[0] = (
-                *hull,
+                *leg.target,
                 leg.reach,
                 start,
                 leg.not_before,
                 leg.latest,
                 leg.stay,
-                greed,
-                grain,
+                *care,
                 effort,
                 self._searches,
             )
             arrival = plan_leg(
-                *(self._seats, self._track, seat, self._goal, via, strangers, self.spots),
+                *(self._seats, self._track, seat, self._goal, leg.via, strangers, self.spots),
                 *(view.tick, navigator.clearance, navigator.cell, self._search),
             )
-            spare = int(self._goal[0]["effort"])
+            spare = int(self._effort[0])
             self._spent = min(self._spent + effort - spare, view.tick * _INCOME + _SAVINGS)
-            if arrival != NOBODY or spare > 0:
+            if arrival != NOBODY or spare == effort:
                 break
         return None if arrival == NOBODY else arrival
 

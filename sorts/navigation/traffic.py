@@ -67,6 +67,19 @@ def clashes(
 
 
 @kernel
+def covered(x: float, y: float, traffic: Table, counts: NDArray[np.int64], tick: int) -> bool:
+    """Whether one of those listed stands on a place."""
+    for n in range(counts[tick]):
+        it = traffic[tick, n]
+        if (
+            it["vx"] == it["vy"] == 0
+            and (it["x"] - x) ** 2 + (it["y"] - y) ** 2 < (it["radius"] - 2 * SKIN) ** 2
+        ):
+            return True
+    return False
+
+
+@kernel
 def list_traffic(
     seats: Table,
     track: Points,
@@ -75,16 +88,17 @@ def list_traffic(
     spots: Points,
     now: int,
     goal: Record,
-    end: int,
+    latest: int,
     traffic: Table,
     counts: NDArray[np.int64],
 ) -> None:
     """For each tick of a leg, list the steps of others near its way, with the radii summed."""
     start, radius = goal["start"], seats[seat]["radius"]
     from_x, from_y = track[start % HORIZON, seat, 0], track[start % HORIZON, seat, 1]
-    for tick in range(start, end + 1):
+    for tick in range(start, latest + goal["stay"] + 1):
         out, count, ahead = traffic[tick - start], 0, tick - now
         reach = (tick - start + 1) * seats[seat]["pace"] + radius + SKIN
+        left = (max(latest - tick, 0) + 2) * seats[seat]["pace"] + 2 * radius + goal["radius"] + goal["reach"]
         for n in range(-len(spots), len(seats) + (len(strangers) if ahead < _TRUST else 0)):
             if n < 0:
                 x, y, vx, vy, size = spots[n, 0], spots[n, 1], 0.0, 0.0, radius
@@ -105,7 +119,9 @@ def list_traffic(
                 vx, vy = track[(tick + 1) % HORIZON, n, 0] - x, track[(tick + 1) % HORIZON, n, 1] - y
             else:
                 continue
-            if max(abs(x - from_x) - abs(vx), abs(y - from_y) - abs(vy)) < reach + size and count < len(out):
+            dx, dy = abs(x - goal["x"]) - goal["half_width"], abs(y - goal["y"]) - goal["half_height"]
+            near = max(abs(x - from_x) - abs(vx), abs(y - from_y) - abs(vy)) < reach + size
+            if near and max(dx - abs(vx), dy - abs(vy)) < left + size and count < len(out):
                 it = out[count]
                 it["x"], it["y"], it["vx"], it["vy"], it["radius"] = x, y, vx, vy, size + radius + SKIN
                 it["booked"] = n < len(seats)
