@@ -50,7 +50,7 @@ def test_the_trace_shows_tasks_and_commands(sorts):
         ("play tanks --set grouping-radis=3", 2, "grouping-radius"),
         ("play tanks --set grouping-radius=1,5", 2, "a number of points from 0"),
         ("play tanks --set grouping-radius=nan", 2, "a number of points from 0"),
-        ("play tanks --set assault-radius=900", 2, "from 0 to 300"),
+        ("play tanks --set assault-radius=900", 2, "from 0 to 600"),
         ("play tanks --set focus", 2, "KEY=VALUE"),
         ("play tanks --seat 2", 2, "from 0 to 1"),
         ("play tanks --agent gone.soar", 1, "gone.soar"),

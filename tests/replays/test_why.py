@@ -146,7 +146,7 @@ def test_a_misspelt_attribute_is_not_blamed_on_attention(tmp_path):
 
 def test_generated_rules_can_be_asked_about(tmp_path):
     replay = played(tmp_path, "gp {a (state <s> ^io.input-link.game.tick [1 2]) --> (<s> ^x y)}")
-    assert [why(replay, rule, 2)[0] for rule in ("a*0", "a*1")] == ["no-match", "fired"]
+    assert [why(replay, rule, 2)[0] for rule in ("a*1", "a*2")] == ["no-match", "fired"]
 
 
 def test_the_conditions_agree_with_the_engine_on_a_whole_agent(tmp_path):
