@@ -185,7 +185,7 @@ class MiningCoordinator:
         leg = Leg(
             spot(route.spot, kind.radius),
             SLACK,
-            self.timetable.lane(way, kind.radius),
+            self.timetable.lane(way, kind.radius, len(self._crew) > 1),
             stay,
             trip.turn,
             turn + _SLIP,
@@ -240,7 +240,7 @@ class MiningCoordinator:
             leg = Leg(
                 self.routes.hulls[depot],
                 kind.deliver_reach,
-                self.timetable.lane(way, kind.radius),
+                self.timetable.lane(way, kind.radius, len(self._crew) > 1),
                 1,
                 view.tick,
                 latest,

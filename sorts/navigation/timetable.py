@@ -126,10 +126,10 @@ class Timetable:
         path = navigator.path(start, way[-1], radius)
         return None if path is None else path.tolist()
 
-    def lane(self, way: Sequence[Point], radius: float) -> Points:
-        """The `via` of a leg along a way. It holds until the next call."""
+    def lane(self, way: Sequence[Point], radius: float, shared: bool) -> Points:
+        """The `via` of a leg along a way, which keeps to one side if it is shared. It holds until the next call."""
         field, cell = self._navigator.clearance, self._navigator.cell
-        count = lay_lane(np.array(way), field, cell, radius + _KERB, _LANE * radius, self._lane)
+        count = lay_lane(np.array(way), field, cell, radius + _KERB, _LANE * radius * shared, self._lane)
         return self._lane[1 : count - 1]
 
     def cancel(self, unit: int) -> None:
