@@ -78,7 +78,7 @@ def native_tick(families: Sequence[str], groups: int) -> Tick:
 
     def tick(changes: Changes) -> Commands:
         for group, values in changes.items():
-            engine.write(nodes[group], tuple(values), tuple(values.values()))
+            engine.write(nodes[group], tuple(values), list(values.values()))
         return {(command.name, int(command.parameters[0][1])) for command in engine.decide()}
 
     return tick

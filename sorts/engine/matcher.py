@@ -44,6 +44,7 @@ class Matcher:
         self.first = Token(None, self._nothing)
         self._blocked: dict[int, Match] = {}  # retractions that a negation caused, and may yet take back
         self._threatened: list[Token] = []
+        self._elaborating: dict[int, list[Token]] = {}  # by rule: matches that add to a selected operator
 
     def start(self, node: Node) -> None:
         self._extend(self.first, node)
@@ -248,7 +249,7 @@ class Matcher:
                         operator = step.wme
                 step = step.parent
             applies = (
-                operator is not None and operator.id is goal.id and _applies(production, token, operator)
+                operator is not None and operator.id is goal.id and self._applies(production, token, operator)
             )
             match = Match(production, token, goal, applies or production.o_support)
             if match.o_support:
@@ -261,6 +262,22 @@ class Matcher:
                 self.interrupted = True
         match.sibling = token.match
         token.match = match
+
+    def _applies(self, production: Production, token: Token, operator: Wme) -> bool:
+        """Whether a rule that tests the selected operator applies it, and so gets o-support."""
+        if production.i_support:
+            return False
+        for place in production.proposers:
+            owner = token.at(place)
+            if isinstance(owner, Identifier) and owner.goal is not None:
+                return False
+        if not _adds_to(production, token, operator.value):
+            return len(production.owners) > 0
+        # Soar tells elaborating from applying by the operator of the rule's oldest match, not of this one.
+        matches = [other for other in self._elaborating.get(production.number) or [] if other.alive]
+        matches.append(token)
+        self._elaborating[production.number] = matches
+        return not _adds_to(production, token, _lowest_operator(matches[0]))
 
     def _revive(self, token: Token, production: Production) -> Match | None:
         """A match that comes back before it was retracted does not fire again."""
@@ -342,15 +359,21 @@ def _fingerprint(token: Token, production: Production) -> int:
     return hash(tuple(parts)) >> 2 | 1
 
 
-def _applies(production: Production, token: Token, operator: Wme) -> bool:
-    """Whether a rule that tests the selected operator applies it, and so gets o-support."""
-    if production.i_support:
-        return False
-    for place in production.proposers:
-        owner = token.at(place)
-        if isinstance(owner, Identifier) and owner.goal is not None:
-            return False
-    for place in production.owners:
-        if token.at(place) is operator.value:
-            return False
-    return len(production.owners) > 0
+def _adds_to(production: Production, token: Token, id: object) -> bool:
+    for place in production.owners:  # noqa: SIM110 - compiled, a plain loop is faster
+        if token.at(place) is id:
+            return True
+    return False
+
+
+def _lowest_operator(token: Token) -> object:
+    """The selected operator of the lowest state whose operator a match tests."""
+    lowest: Wme | None = None
+    step: Token | None = token
+    while step is not None:
+        wme = step.wme
+        selected = wme.attribute is OPERATOR and wme.given and wme.id.goal is not None
+        if selected and (lowest is None or wme.id.level > lowest.id.level):
+            lowest = wme
+        step = step.parent
+    return None if lowest is None else lowest.value

@@ -302,6 +302,7 @@ class Match:
         self.negations: list[Token] | None = None
         self.selection: list[Preference] | None = None  # why the operator that it tested was chosen
         self.guards: list[Token] | None = None  # a justification holds while these do
+        self.history = 0  # the longest chain of firings that it rests on, and so keeps in memory
         self.in_dependency_set = False
         self.visit = 0
 

@@ -1,11 +1,13 @@
 """Results: what a substate's rule says about a higher state, and the justification that supports it there."""
 
-from typing import final
+from typing import Final, final
 
 from sorts.engine.matcher import Matcher
 from sorts.engine.records import FIRED, Goal, Identifier, Match, Preference, Tested, Token, Wme
 from sorts.engine.selection import preferences
-from sorts.engine.symbols import ACCEPTABLE, NUMERIC, OPERATOR, PROHIBIT, same
+from sorts.engine.symbols import ACCEPTABLE, NUMERIC, OPERATOR, PROHIBIT, LimitError, same
+
+MAX_HISTORY: Final = 500_000
 
 
 def remember(match: Match) -> list[Tested]:
@@ -23,8 +25,22 @@ def remember(match: Match) -> list[Tested]:
                 match.negations = []
             match.negations.append(token)
         token = token.parent
-    match.tested = tested
+    _rest_on(match, tested)
     return tested
+
+
+def _rest_on(match: Match, tested: list[Tested]) -> None:
+    match.tested = tested
+    history = 0
+    for one in tested:
+        if one.trace is not None:
+            history = max(history, one.trace.match.history)
+    if match.selection is not None:
+        for preference in match.selection:
+            history = max(history, preference.match.history)
+    if history >= MAX_HISTORY:
+        raise LimitError(f"a substate's facts rest on a chain of over {MAX_HISTORY:,} firings")
+    match.history = history + 1
 
 
 def _remember_selection(match: Match, operator: Wme) -> None:
@@ -59,7 +75,7 @@ class Justifier:
         for index, ground in enumerate(grounds):
             if ground.trace is not None and ground.trace.level > goal.level:
                 grounds[index] = Tested(ground.wme, goal.level, ground.trace)
-        justification.tested = grounds
+        _rest_on(justification, grounds)
         for result in results:
             clone = Preference(
                 justification, result.kind, result.id, result.attribute, result.value, result.referent

@@ -33,6 +33,7 @@ MAX_WARNINGS = 20
 # Decisions between looks at the kernel's output and depth, and at Ctrl-C.
 _SLICE = 1000
 _serial = count()
+_NO_RESULTS = re.compile(r"Sub-states analyzed +0\b")
 _STACK_LINE = re.compile(r"(==>S|O): (\S+)(?: \((.*)\))?")
 
 
@@ -119,10 +120,13 @@ class SoarEngine:
             self._decisions = self.decisions
             self.halted = True
             self._objects.clear()
+            can_free = _NO_RESULTS.search(self.ask("chunk stats"))
             self._agent.UnregisterForPrintEvent(self._on_print)
             for function in self._functions:
                 _kernel().RemoveRhsFunction(function)
-            _kernel().DestroyAgent(self._agent)
+            # The kernel can crash in freeing an agent whose substates gave results, so it keeps those.
+            if can_free:
+                _kernel().DestroyAgent(self._agent)
             self._agent = None
 
     # Input

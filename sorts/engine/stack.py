@@ -192,12 +192,9 @@ class Stack:
             memory.take(count, "impasse changed")
         for candidate in candidates:
             item = listed.pop(key(candidate.value), None) or memory.mention(state, attribute, candidate.value)
-            # Backtracing passes through an item to the proposal, as if a rule had copied it.
+            # Backtracing passes through an item to the proposed operator, but never on to what proposed it.
             copy = Match(None, None, goal, False)
-            copy.tested = [
-                Tested(candidate, goal.level, candidate.support),
-                Tested(superstate, goal.level, None),
-            ]
+            copy.tested = [Tested(candidate, goal.level, None), Tested(superstate, goal.level, None)]
             item.support = Preference(copy, ACCEPTABLE, state, attribute, candidate.value, None)
         for item in listed.values():
             memory.take(item, "impasse changed")

@@ -10,6 +10,7 @@ from tests.engine.generator import generate
 from tests.engine.mutants import CLASSIC, TASKS, mutant
 
 pytest.importorskip("soar_sml")
+from sorts.engine.soar import _kernel
 from tests.engine.oracle import compare, isolated, native_picture
 
 ENDINGS = {
@@ -35,6 +36,22 @@ CORNERS = {
     "replacing a justification takes a wave": """
         sp {mark (state <s> ^type state -^c) --> (<s> ^a 1)}
         sp {return (state <s> ^superstate <ss> ^a 1) (<ss> ^type state) --> (<ss> ^a 2) (<s> ^c 1)}""",
+    "a justification does not reach through an item to its proposal's conditions": """
+        sp {rivals (state <s> ^superstate nil) --> (<s> ^operator <o> <p>)}
+        sp {propose (state <s> ^superstate <ss>) (<ss> ^superstate nil -^b) --> (<s> ^operator <o> <p>)}
+        sp {return (state <s> ^item <o> ^superstate.superstate <top>) (<top> ^type state) --> (<top> ^b 1)}""",
+    "elaborating an operator gets o-support while the rule also matches an older operator": """
+        sp {propose (state <s> ^superstate) --> (<s> ^operator <o>)}
+        sp {elaborate (state <s> ^operator <o> -^done) --> (<o> ^p 1)}
+        sp {finish (state <s> ^operator.p 1 ^superstate.type state) --> (<s> ^done yes)}""",
+    "so does a rule that both elaborates and applies": """
+        sp {propose (state <s> ^superstate) --> (<s> ^operator <o>)}
+        sp {mixed (state <s> ^operator <o> -^done) --> (<o> ^p 1) (<s> ^q 1)}
+        sp {finish (state <s> ^operator ^q 1 ^superstate.type state) --> (<s> ^done yes)}""",
+    "but not once that older match has gone": """
+        sp {propose (state <s> ^superstate) --> (<s> ^operator <o>)}
+        sp {elaborate (state <s> ^operator <o> -^done) --> (<o> ^p 1)}
+        sp {finish (state <s> ^operator.p 1) --> (<s> ^done yes)}""",
     "sixty results in one decision": f"""
         sp {{facts (state <s> ^superstate nil) --> (<s> ^n {" ".join(map(str, range(60)))})}}
         sp {{return (state <s> ^superstate <ss>) (<ss> ^n <n>) --> (<ss> ^m <n>)}}""",
@@ -63,6 +80,15 @@ def test_classic_task(task):
 def test_corner(agent, name):
     difference, compared, _ = isolated(compare, agent(PREAMBLE + CORNERS[name]), 5)
     assert (difference, compared) == (None, 5)
+
+
+@pytest.mark.parametrize(("owner", "kept"), [("<s>", 0), ("<ss>", 1)])
+def test_the_kernel_frees_only_agents_that_returned_no_result(ran, owner, kept):
+    before = _kernel().GetNumberAgents()
+    rule = f"sp {{note (state <s> ^superstate <ss>) (<ss> ^superstate nil) --> ({owner} ^a 1)}}"
+    mind, _ = ran(rule, 3, "soar")
+    mind.close()
+    assert (_kernel().GetNumberAgents() - before, mind.decisions, mind.decide()) == (kept, 3, [])
 
 
 def test_generated_agents(agent):

@@ -98,6 +98,15 @@ def test_endless_growth_is_stopped(ran, text, limit):
     assert (mind.stopped, limit in mind.faults[0]) == (True, True)
 
 
+def test_a_substate_that_counts_for_ever_is_stopped(ran):
+    counting = """
+        sp {start :o-support (state <s> ^superstate.superstate nil -^n) --> (<s> ^n 0)}
+        sp {propose (state <s> ^n <n>) --> (<s> ^operator <o>)}
+        sp {add (state <s> ^operator ^n <n>) --> (<s> ^n <n> - (+ <n> 1))}"""
+    mind, _ = ran(counting, 300_000)
+    assert (mind.stopped, "500,000 firings" in mind.faults[0]) == (True, True)
+
+
 def test_an_action_that_cannot_be_done_is_skipped_with_a_warning(ran):
     mind, written = ran(f"sp {{a {TOP} --> (<s> ^x (div 1 0)) (write on) (halt)}}")
     assert (written, mind.faults, len(mind.warnings)) == ("on", [], 1)
