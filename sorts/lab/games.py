@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from sorts.errors import UsageError, suggestion
+from sorts.errors import UsageError, UserError, suggestion
 
 if TYPE_CHECKING:
     from sorts.games.microrts.game import MicroRTS
@@ -43,6 +43,8 @@ def load_orts(
         raise UsageError(
             f"There is no game {game!r}.{suggestion(game, offered)} The games are: {', '.join(offered)}."
         )
+    if map is not None and Path(map).suffix.lower() == ".xml":
+        raise UserError(f"{map}: an XML map is for microrts. {game} takes a .toml scenario.")
     return load_scenario(game, None if map is None else Path(map))
 
 

@@ -3,6 +3,7 @@ import pytest
 from sorts.errors import UserError
 from sorts.games.microrts.names import COMPETITION_MAPS
 from sorts.games.microrts.scenario import load_scenario
+from sorts.lab.games import load_game
 
 MAP = """<rts.PhysicalGameState width="3" height="1">
   <terrain>010</terrain>
@@ -45,6 +46,21 @@ def test_a_faulty_map_is_named_with_its_fault(engine, tmp_path, old, new, messag
         load_scenario(path)
 
 
-def test_a_name_without_its_folder_gets_a_hint(engine):
-    with pytest.raises(UserError, match="Did you mean 8x8/basesWorkers8x8A"):
-        load_scenario("basesWorkers8x8A.xml")
+@pytest.mark.parametrize("name", COMPETITION_MAPS)
+def test_a_name_needs_no_folder(engine, name):
+    assert load_scenario(name.rpartition("/")[2]) == load_scenario(name)
+
+
+@pytest.mark.parametrize("name", ["basesWorkers8x8A", "8x8/basesWorker8x8A.xml", "mine/basesWorkers8x8A.xml"])
+def test_a_near_miss_gets_a_hint(engine, name):
+    with pytest.raises(UserError, match=r"Did you mean basesWorkers8x8A\.xml"):
+        load_scenario(name)
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "message"),
+    [("microrts", "tanks.toml", "is for the ORTS games"), ("tanks", "mine.XML", "is for microrts")],
+)
+def test_the_other_games_map_is_named_as_such(engine, game, name, message):
+    with pytest.raises(UserError, match=message):
+        load_game(game, name)

@@ -28,7 +28,9 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize(("blow", "message"), [("SIGKILL", "died"), ("SIGSTOP", "no answer for 0.5 s")])
+@pytest.mark.parametrize(
+    ("blow", "message"), [("SIGKILL", "died of signal 9"), ("SIGSTOP", "no answer for 0.5 s")]
+)
 def test_a_dead_or_hung_engine_ends_its_game_and_not_the_next(game, monkeypatch, blow, message):
     world = game("W.w")
     os.kill(world.engine.child.pid, getattr(signal, blow))
@@ -81,6 +83,17 @@ def test_a_bad_download_installs_nothing(monkeypatch, tmp_path, status, message)
     with pytest.raises(UserError, match=message):
         install.install()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_java_that_cannot_start_is_named_by_setup_and_by_a_game(game, monkeypatch, tmp_path, capsys):
+    process.end_spare()
+    (library := tmp_path / "lib" / "server" / "libjvm.so").parent.mkdir(parents=True)
+    library.write_text("damaged")
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    for attempt in (lambda: setup("microrts"), lambda: game("W.w")):
+        with pytest.raises(UserError, match=r"Java could not start: .*libjvm\.so.*\n.*JAVA_HOME"):
+            attempt()
+    assert "ready" not in capsys.readouterr().out
 
 
 def test_setup_says_how_to_get_what_is_missing(engine, monkeypatch):

@@ -1,4 +1,7 @@
-"""The child process that holds the JVM. It answers each line of JSON with one, and imports nothing of SORTS."""
+"""The child process that holds the JVM. It imports nothing of SORTS.
+
+Its first line of JSON says whether Java started. After that it answers each line with one.
+"""
 
 import json
 import os
@@ -88,7 +91,12 @@ def serve(class_path: list[str]) -> None:
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     Thread(target=_follow_parent, args=(os.getppid(),), daemon=True).start()
-    jpype.startJVM(*_OPTIONS, classpath=class_path)
+    try:
+        jpype.startJVM(*_OPTIONS, classpath=class_path)
+    except Exception as error:  # its kind depends on how far Java got
+        print(json.dumps({"error": str(error)}), file=replies, flush=True)
+        os._exit(1)
+    print("{}", file=replies, flush=True)
     for line in sys.stdin:
         request, *arguments = json.loads(line)
         try:

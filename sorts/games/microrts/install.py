@@ -15,6 +15,10 @@ from sorts.errors import MissingExtraError, UserError
 
 PACKAGE: Final = "gym-microrts==0.6.0"
 _PACKAGE_HASH: Final = "b88bb9cba6e7686bb98a62f1f8123bda0fa43109b5e7ea9d4e02c9bc5f65ec4e"
+JAVA_ADVICE: Final = (
+    "microRTS needs Java 11 or later. Install one, such as with `apt-get install default-jre-headless`, "
+    "or set JAVA_HOME to its folder."
+)
 
 # The class path. Coac.jar has its own copies of 37 engine classes, and with it first games go as they do upstream.
 JARS: Final = {
@@ -49,10 +53,7 @@ def require_java() -> None:
     try:
         jpype.getDefaultJVMPath()
     except (ValueError, OSError):
-        raise MissingExtraError(
-            "microRTS needs Java 11 or later, and none was found. Install one, such as with "
-            "`apt-get install default-jre-headless`, or set JAVA_HOME to its folder."
-        ) from None
+        raise MissingExtraError(f"No Java was found. {JAVA_ADVICE}") from None
 
 
 def installed() -> Path:

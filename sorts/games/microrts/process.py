@@ -5,16 +5,18 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from signal import strsignal
 from threading import Event, Thread
 from typing import Any
 
 import msgspec
 
 from sorts.errors import UserError
-from sorts.games.microrts.install import JARS, installed
+from sorts.games.microrts.install import JARS, JAVA_ADVICE, installed
 
 TIMEOUT = 60.0  # seconds for one answer
 _GLANCE = 0.25
+_LAST_BREATH = 2.0  # seconds for a dying process to give its own status, before it is killed
 
 
 class EngineError(UserError):
@@ -39,26 +41,37 @@ class EngineProcess:
         self._hung = False
         self._ended = Event()
         Thread(target=self._watch, daemon=True).start()
+        if "error" in (greeting := self._exchange(b"")):
+            self.end()
+            raise EngineError(f"Java could not start: {greeting['error']}\n{JAVA_ADVICE}")
 
     def ask(self, *request: object) -> dict[str, Any]:
+        reply = self._exchange(msgspec.json.encode(request) + b"\n")
+        if "error" in reply:
+            self.end()
+            who = "bot" if "player" in reply else "engine"
+            raise EngineError(f"The microRTS {who} failed: {reply['error']}", reply.get("player"))
+        return reply
+
+    def _exchange(self, line: bytes) -> dict[str, Any]:
         assert self.child.stdin and self.child.stdout
         self._glances = 0
         try:
-            self.child.stdin.write(msgspec.json.encode(request) + b"\n")
+            self.child.stdin.write(line)
             self.child.stdin.flush()
             reply: dict[str, Any] = msgspec.json.decode(self.child.stdout.readline())
         except (OSError, ValueError, msgspec.DecodeError):
+            with suppress(subprocess.TimeoutExpired):
+                self.child.wait(_LAST_BREATH)
             self.end()
             if self._hung:
                 raise EngineError(
                     f"The microRTS engine gave no answer for {TIMEOUT:g} s, and was ended."
                 ) from None
-            raise EngineError(f"The microRTS engine died, with status {self.child.returncode}.") from None
+            status = self.child.returncode
+            cause = f"of signal {-status} ({strsignal(-status)})" if status < 0 else f"with status {status}"
+            raise EngineError(f"The microRTS engine died {cause}.") from None
         self._glances = None
-        if "error" in reply:
-            self.end()
-            who = "bot" if "player" in reply else "engine"
-            raise EngineError(f"The microRTS {who} failed: {reply['error']}", reply.get("player"))
         return reply
 
     @property

@@ -84,13 +84,19 @@ def load_scenario(map: Path | None, fog: bool = False) -> GridScenario:
 
 
 def find_map(folder: Path, name: str) -> Path:
-    """A file, or else a name within the engine's map folder."""
+    """A file, or else a name within the engine's map folder, where the subfolder may be left out."""
     name, maps = name.replace("\\", "/"), installed() / "maps"
+    if Path(name).suffix.lower() == ".toml":
+        raise UserError(
+            f"{name}: a .toml map is for the ORTS games. microrts takes XML, such as {DEFAULT_MAP}."
+        )
     for path in (folder / name, maps / name):
         if path.is_file():
             return path
     known = {path.name: path.relative_to(maps).as_posix() for path in sorted(maps.rglob("*.xml"))}
-    hint = suggestion(known.get(Path(name).name, name), known.values())
+    if name in known:
+        return maps / known[name]
+    hint = suggestion(Path(name).name, known)
     raise UserError(f"{name}: there is no such file, nor such a map in {maps}.{hint}")
 
 
