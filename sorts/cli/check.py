@@ -59,9 +59,10 @@ def check(
 def check_players(players: list[str | None], map: Path | None) -> None:
     """Before a game: stop at errors in the players' rules, and show the warnings."""
     from sorts.workbench.check import vet
-    from sorts.workbench.maps import types_of_map
+    from sorts.workbench.maps import find_map, types_of_map
 
-    types = () if map is None else types_of_map(map)
+    # A map that is not a file is left for the game to find, or to report.
+    types = types_of_map(map) if map is not None and find_map(Path(), str(map)).is_file() else ()
     for player in dict.fromkeys(filter(None, players)):
         for warning in vet(player, types):
             print(warning, file=sys.stderr)
