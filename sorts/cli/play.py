@@ -17,7 +17,7 @@ from sorts.errors import UsageError
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
 
-COMPILING = "Compiling for this machine, which takes up to half a minute. Later games start at once.\n"
+COMPILING = "Compiling for this machine, which takes up to a minute. Later games start at once.\n"
 
 
 def play(
