@@ -1,7 +1,8 @@
 """Faults that are the user's to mend. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
+from typing import Any
 
 
 class UserError(Exception):
@@ -31,3 +32,18 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     spellings = {name.lower(): name for name in known}
     near = get_close_matches(word.lower(), spellings, n=1)
     return f" Did you mean {spellings[near[0]]}?" if near else ""
+
+
+def explain_fault(fault: Mapping[str, Any], model_at: Callable[[Any], Any]) -> str:
+    """One of pydantic's errors, in the file's own words. `model_at` gives the model that holds a key path."""
+    keys = fault["loc"]
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in keys)
+    if fault["type"] == "extra_forbidden":
+        allowed = [str(field.alias) for field in model_at(keys).model_fields.values()]
+        near = suggestion(keys[-1], allowed)
+        return f"{key}: there is no such key.{near} The keys are: {', '.join(allowed)}"
+    if fault["type"] == "value_error":
+        return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
+    if fault["type"] == "missing":
+        return f"{key}: must be given"
+    return f"{key}: {fault['msg'].replace('Input should', 'must')}, not {fault['input']!r:.60}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from sorts.errors import UserError, suggestion
+from sorts.errors import UserError, explain_fault, suggestion
 from sorts.files import MAPS, read_toml
 from sorts.model.unit_types import UnitType, UnitTypes
 
@@ -232,16 +232,4 @@ _SECTIONS: dict[object, type[Section]] = {
 
 
 def _explain(fault: Mapping[str, Any]) -> str:
-    keys = fault["loc"]
-    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in keys)
-    if fault["type"] == "extra_forbidden":
-        section = _SECTIONS[keys[0]] if len(keys) > 1 else Scenario
-        allowed = [str(field.alias) for field in section.model_fields.values()]
-        return (
-            f"{key}: there is no such key.{suggestion(keys[-1], allowed)} The keys are: {', '.join(allowed)}"
-        )
-    if fault["type"] == "value_error":
-        return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
-    if fault["type"] == "missing":
-        return f"{key}: must be given"
-    return f"{key}: {fault['msg'].replace('Input should', 'must')}, not {repr(fault['input'])[:60]}"
+    return explain_fault(fault, lambda keys: _SECTIONS[keys[0]] if keys[1:] else Scenario)

@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from sorts.errors import UsageError, UserError, suggestion
+from sorts.errors import UsageError, UserError, explain_fault
 from sorts.files import read_toml
 from sorts.workbench.check import near_file, rule_file
 from sorts.workbench.scenarios.criteria import Criterion, read_criteria
@@ -159,17 +159,4 @@ def _tests_under(path: Path) -> list[Path]:
 
 
 def _explain(fault: Mapping[str, Any]) -> str:
-    keys = fault["loc"]
-    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in keys)
-    if fault["type"] == "extra_forbidden":
-        allowed = [
-            str(field.alias) for field in (Expectation if keys[1:] else TestFile).model_fields.values()
-        ]
-        return (
-            f"{key}: there is no such key.{suggestion(keys[-1], allowed)} The keys are: {', '.join(allowed)}"
-        )
-    if fault["type"] == "value_error":
-        return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
-    if fault["type"] == "missing":
-        return f"{key}: must be given"
-    return f"{key}: {fault['msg'].replace('Input should', 'must')}, not {fault['input']!r:.60}"
+    return explain_fault(fault, lambda keys: Expectation if keys[1:] else TestFile)
