@@ -17,6 +17,7 @@ from sorts.events import Listener
 from sorts.files import RULES, read_text
 from sorts.games.microrts.names import BOTS as RESIDENTS
 from sorts.lab.python_players import ExpertaEntrant, PythonBotEntrant, PythonFile, is_strategy
+from sorts.middleware.attachments import Attachments, find_attachments
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.link import SchemaLink
 from sorts.middleware.original import DIALECTS, Dialect, OriginalLink, OriginalSide
@@ -49,10 +50,11 @@ class RuleEntrant:
     engine: str
     settings: Settings
     tunables: Mapping[str, Value]
+    attached: Attachments
 
     def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Agent:
         engine = create(self.program, self.engine, seed, listener, output)
-        dispatcher = Dispatcher(Side(setting, self.settings), listener)
+        dispatcher = Dispatcher(Side(setting, self.settings, attached=self.attached), listener)
         return Agent(engine, dispatcher, SchemaLink(engine, dispatcher, self.tunables))
 
 
@@ -119,7 +121,8 @@ def load_player(name: str, engine: str = "native", settings: Mapping[str, object
     path = bundled_agents().get(name, Path(name))
     if path.suffix.lower() == ".soar":
         program = _load_rules(path)
-        return RuleEntrant(name, program, engine, *read_settings(settings, find_tunables(program.sources)))
+        own, tunables = read_settings(settings, find_tunables(program.sources))
+        return RuleEntrant(name, program, engine, own, tunables, find_attachments(program.sources))
     if path.suffix.lower() == ".py":
         return _load_python(name, settings)
     known = [*bundled_agents(), *(f"bot:{bot}" for bot in (*BOTS, *RESIDENTS))]

@@ -12,9 +12,17 @@ from sorts.middleware.schema.commands import COMMANDS
 from sorts.middleware.settings import RATE_WINDOW
 from sorts.middleware.side import Side
 
-_HOMES = {"order": unit_commands, "vision": vision_commands, "query": queries}
+# Each command is carried out by the function of its name in one of these.
+_HOMES = (
+    unit_commands,
+    vision_commands,
+    queries,
+)
 _HANDLERS: dict[str, Callable[[Side, Receipt, Arguments], None]] = {
-    name: getattr(_HOMES[command.kind], name.replace("-", "_")) for name, command in COMMANDS.items()
+    name: handler
+    for name in COMMANDS
+    for home in _HOMES
+    if (handler := getattr(home, name.replace("-", "_"), None)) and handler.__module__ == home.__name__
 }
 
 

@@ -1,6 +1,7 @@
 """One player's eyes and hands, wired together."""
 
 from sorts.fsm.hands import Hands
+from sorts.middleware.attachments import Attachments
 from sorts.middleware.combat.coordinator import AttackCoordinator
 from sorts.middleware.mining import MiningCoordinator
 from sorts.middleware.orders import Orders
@@ -16,7 +17,15 @@ from sorts.perception.vision import Vision
 
 
 class Side:
-    def __init__(self, setting: Setting, settings: Settings, keep_held: bool = False) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        settings: Settings,
+        keep_held: bool = False,
+        attached: Attachments | None = None,
+    ) -> None:
+        self.attached = attached or Attachments()
+        self.attached.vet(setting.types)
         self.setting = setting
         self.settings = settings
         self.vision = _first_vision(setting, settings)

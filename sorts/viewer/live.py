@@ -12,6 +12,7 @@ from sorts.engine.interface import Value
 from sorts.engine.syntax import RuleError
 from sorts.errors import UsageError, UserError
 from sorts.lab.contest import Contest
+from sorts.lab.players import RuleEntrant
 from sorts.lab.replays.header import program_of
 from sorts.lab.replays.reader import Replay
 from sorts.lab.replays.records import Vision
@@ -127,6 +128,7 @@ class LiveGame:
         for entrant in contest.entrants:
             names = program_of(entrant).sources or [entrant.name] * entrant.name.lower().endswith(".py")
             self._watch(map(Path, names))
+            self._watch(map(Path, entrant.attached.texts if isinstance(entrant, RuleEntrant) else ()))
         if pins is not None:
             self.pin(pins)
         if not contest.world.over:

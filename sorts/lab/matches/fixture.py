@@ -50,7 +50,8 @@ class Competitor:
     def of(cls, entrant: "Entrant", settings: Mapping[str, object]) -> "Competitor":
         parts = dict(vars(entrant))
         if program := parts.pop("program", None):
-            parts["program"] = list(program.sources.values())
+            attached = parts.pop("attached", None)
+            parts["program"] = [*program.sources.values(), *(attached.texts.values() if attached else ())]
         if own := parts.pop("settings", None):
             parts["settings"] = own.model_dump(), sorted(own.model_fields_set)
         file = parts.get("file")

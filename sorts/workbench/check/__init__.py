@@ -15,6 +15,7 @@ from sorts.engine.program import Program
 from sorts.engine.syntax import Call, Diagnostic, Position, RuleError, terms
 from sorts.errors import UserError, suggestion
 from sorts.files import RULES, read_text
+from sorts.middleware.attachments import find_attachments
 from sorts.middleware.tunables import Tunable, find_tunables
 from sorts.workbench.check.commands import CommandChecker
 from sorts.workbench.check.conditions import ConditionChecker
@@ -68,6 +69,7 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
         raise UserError(f"{path}: No such file or directory.{near_file(path)}")
     program = read(path)
     dialect = player.partition(":")[0]
+    find_attachments(program.sources)
     tunables, bad_tunables = _tunables(program)
     if not schema:
         found = _inspect(program, without_schema)
