@@ -1,0 +1,1 @@
+"""Spatial reasoning, from known terrain and remembered objects only."""
