@@ -7,6 +7,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Final
 
+from msgspec.structs import replace
+
 from sorts.agent import Agent
 from sorts.engine.interface import Value
 from sorts.engine.syntax import RuleError
@@ -15,7 +17,7 @@ from sorts.lab.contest import Contest
 from sorts.lab.players import RuleEntrant
 from sorts.lab.replays.header import program_of
 from sorts.lab.replays.reader import Replay
-from sorts.lab.replays.records import Vision
+from sorts.lab.replays.records import Header, Vision
 from sorts.viewer.fog import FoggedReplay
 from sorts.viewer.person import Mouse
 
@@ -63,6 +65,12 @@ class LiveGame:
     def replay(self) -> Replay:
         """What the page may be shown now."""
         return self.fogged if self.fogged is not None and self.secret else self.whole
+
+    @property
+    def header(self) -> Header:
+        """The seed gives away the map and every roll of the dice, so a person gets it only after the game."""
+        playing = self.mouse is not None and self.whole.ending is None
+        return replace(self.replay.header, seed="") if playing else self.replay.header
 
     def advance(self, until: int) -> None:
         """Play toward a tick, for a moment at most. A file that was saved restarts the game instead."""

@@ -150,7 +150,13 @@ class Server:
 
     async def _opening(self, _: web.Request) -> web.Response:
         game = self._shown if isinstance(self._shown, LiveGame) else None
-        live = game and {"live": True, "human": game.mouse is not None, "run": game.run, "pins": game.pins}
+        live = game and {
+            "live": True,
+            "human": game.mouse is not None,
+            "run": game.run,
+            "pins": game.pins,
+            "header": game.header,
+        }
         return _answer(opening(self._replay) | (live or {}))
 
     async def _sync(self, request: web.Request) -> web.Response:

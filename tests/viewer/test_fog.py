@@ -110,3 +110,15 @@ def test_what_is_seen_is_sent_and_the_rest_follows_at_the_end(tmp_path, monkeypa
             assert (await ask("replay.gif", "GET")).startswith(b"GIF")
 
     asyncio.run(play())
+
+
+def test_a_person_is_told_the_seed_only_after_the_game(tmp_path):
+    async def seeds():
+        game = start(tmp_path)
+        async with served(game) as ask:
+            before = await ask("opening")
+            while game.secret:
+                game.advance(300)
+            return [json.decode(said)["header"]["seed"] for said in (before, await ask("opening"))]
+
+    assert asyncio.run(seeds()) == ["", "0"]

@@ -163,7 +163,8 @@ function showHeader() {
   const mines = types.some((kind) => kind.max_diggers) && game.samples[0]?.workers.some(Boolean);
   fill(
     $("game"),
-    `${game.header.game} · seed ${game.header.seed}`,
+    game.header.game,
+    game.header.seed && ` · seed ${game.header.seed}`,
     game.growing && [" · ", h("span.complete", "live")],
   );
   fill(
