@@ -24,7 +24,7 @@ def play(agent, opponent, map, seed, seat):
     """The result, or None if the bot crashed; and the most CPU time that the agent's process spent on a tick."""
     slowest = 0.0
     try:
-        with prepare("microrts", agent, f"bot:{opponent}", seed, map, seat=seat) as contest:
+        with prepare("microrts", agent, f"bot:{opponent}", seed, map=map, seat=seat) as contest:
             while not contest.world.over:
                 start = time.process_time()
                 contest.step()

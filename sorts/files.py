@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from os.path import isdir, isfile
 from pathlib import Path
 from typing import Any, Final
 
@@ -24,6 +25,26 @@ _SLIPS: Final = {
     r"(?!true|false)[a-z][\w-]*\s*$": 'Put a word in quotes: "all".',
     r"(True|False)\b": "Write true and false in lower case.",
 }
+
+
+def bundled_agents() -> dict[str, Path]:
+    """Each is a folder of `rules/` that holds a file of its own name."""
+    return {path.stem: path for path in sorted(RULES.glob("*/*.soar")) if path.stem == path.parent.name}
+
+
+def find_agent(name: str) -> Path:
+    """The main file of a bundled agent, or of a folder as `sorts new` lays one out; or else the file named."""
+    if bundled := bundled_agents().get(name):
+        return bundled
+    path = Path(name)
+    return path / f"{path.resolve().name}.soar" if isdir(name) else path
+
+
+def find_map(folder: Path, name: str) -> Path:
+    """A scenario or ruleset: beside the file that names it, or else among the bundled ones."""
+    name = name.replace("\\", "/")
+    places = (folder / name, MAPS / name, MAPS / f"{name}.toml")
+    return next(filter(isfile, places), places[0])
 
 
 def read_text(path: Path) -> str:

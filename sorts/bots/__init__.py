@@ -26,4 +26,9 @@ def _seat(name: str, setting: Setting, seed: int) -> Player:
     return factory(setting, seed)
 
 
+def made_for(game: str) -> list[str]:
+    """The bots that were written for this game, though any may play another."""
+    return [name for name, home in _HOMES.items() if home in (game, "idle")]
+
+
 BOTS: dict[str, PlayerFactory] = {name: partial(_seat, name) for name in _HOMES}

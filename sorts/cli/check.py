@@ -2,7 +2,7 @@
 
 import json
 import sys
-from os.path import isdir
+from os.path import isdir, isfile
 from pathlib import Path
 from typing import Annotated
 
@@ -30,12 +30,13 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Report every fault in a rule file and in those that it sources."""
+    from sorts.files import bundled_agents
     from sorts.workbench import check as checker
     from sorts.workbench.maps import types_of_map
 
     if file.startswith("bot:") or file.lower().endswith(".py"):
         raise UsageError(f"Only rules can be checked, and {file} is Python.")
-    if isdir(file) and checker.rule_file(file) is not None:
+    if isdir(file) and file in bundled_agents():
         print(f"This is the bundled {file}. For the folder here, write {file}/", file=sys.stderr)
     report = checker.check(file, () if map is None else types_of_map(map), schema=not no_schema)
     rules, errors = len(report.program.rules), len(report.errors)
@@ -58,11 +59,12 @@ def check(
 
 def check_players(players: list[str | None], map: Path | None) -> None:
     """Before a game: stop at errors in the players' rules, and show the warnings."""
+    from sorts.files import find_map
     from sorts.workbench.check import vet
-    from sorts.workbench.maps import find_map, types_of_map
+    from sorts.workbench.maps import types_of_map
 
     # A map that is not a file is left for the game to find, or to report.
-    types = types_of_map(map) if map is not None and find_map(Path(), str(map)).is_file() else ()
+    types = types_of_map(map) if map is not None and isfile(find_map(Path(), str(map))) else ()
     for player in dict.fromkeys(filter(None, players)):
         for warning in vet(player, types):
             print(warning, file=sys.stderr)

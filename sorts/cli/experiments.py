@@ -4,36 +4,80 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from functools import wraps
+from inspect import signature
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sorts.cli.check import check_players
+from sorts.cli.options import Engine, Fog, Json, Map, NoCheck, Set, SettingsFile, Ticks, read_pairs
 from sorts.errors import UsageError
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-Seeds = Annotated[str, typer.Option(metavar="A-B", help="The seeds, such as 1-20 or 3,7,9.")]
-Jobs = Annotated[int, typer.Option(min=0, help="Games to play at once; 0 for one on each core.")]
-Cluster = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-]
-Timeout = Annotated[
-    float, typer.Option(metavar="SECONDS", help="A player that takes this long over one tick forfeits.")
-]
-Measure = Annotated[
-    str | None,
-    typer.Option(metavar="points|score|lead", help="What to compare by: points, or the score in mining."),
-]
-NoCheck = Annotated[
-    bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
-]
-Csv = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")]
-
 _LOG_EVERY = 10  # seconds, when there is no terminal to draw on
 _WORK = {".soar", ".py", ".toml", ".xml", ".db", ".replay"}  # rules, players, maps, settings and records
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The options that say how an experiment's games are played, and how they are reported."""
+
+    seeds: Annotated[str, typer.Option(metavar="A-B", help="The seeds, such as 1-20 or 3,7,9.")] = "1-10"
+    map: Map = None
+    fog: Fog = False
+    ticks: Ticks = None
+    set_: Set = None
+    settings: SettingsFile = None
+    engine: Engine = "native"
+    measure: Annotated[
+        str | None,
+        typer.Option(metavar="points|score|lead", help="What to compare by: points, or the score in mining."),
+    ] = None
+    jobs: Annotated[int, typer.Option(min=0, help="Games to play at once; 0 for one on each core.")] = 1
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="A player that takes this long over one tick forfeits.")
+    ] = 30
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a row for each game.")
+    ] = None
+    no_check: NoCheck = False
+    as_json: Json = False
+
+    def vet(self, players: Sequence[str], store: Path | None, outputs: Mapping[str, Path | None]) -> None:
+        """Before any game is played, find the faults in the rules and in the names of the outputs."""
+        _check_outputs({**outputs, ".csv": self.csv}, [store, self.settings, self.map, *players])
+        if not self.no_check:
+            check_players([*players], self.map)
+
+    def keywords(self) -> dict[str, Any]:
+        """For `sorts.match` and `sorts.tune`."""
+        same = ("seeds", "map", "fog", "ticks", "engine", "measure", "jobs", "cluster", "timeout")
+        return {name: getattr(self, name) for name in same} | {
+            "settings": read_pairs(self.set_, self.settings)
+        }
+
+
+def with_conditions(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of the command's first parameter, its `Conditions`, as an option. Typer has no groups."""
+    shared, own = signature(Conditions).parameters, signature(command)
+
+    @wraps(command)
+    def spread(**given: Any) -> None:
+        command(Conditions(**{name: given.pop(name) for name in shared}), **given)
+
+    parameters = [*own.parameters.values(), *shared.values()][1:]
+    vars(spread)["__signature__"] = own.replace(parameters=parameters)
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return spread
 
 
 def plain_console() -> "Console":
@@ -80,8 +124,8 @@ def print_forfeits(forfeits: Sequence[dict[str, str]]) -> None:
         print(f"{name} forfeited {count}: {reason}\n  To reproduce: {commands[0]}", file=sys.stderr)
 
 
-def check_outputs(outputs: Mapping[str, Path | None], others: Sequence[str | Path | None]) -> None:
-    """Before any game is played: each output can be written, and replaces no input, store or other output.
+def _check_outputs(outputs: Mapping[str, Path | None], others: Sequence[str | Path | None]) -> None:
+    """Each output can be written, and replaces no input, store or other output.
 
     `outputs` are keyed by their usual suffix.
     """

@@ -7,88 +7,55 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorts.cli.check import check_players
-from sorts.cli.experiments import (
-    Cluster,
-    Csv,
-    Jobs,
-    Measure,
-    NoCheck,
-    Seeds,
-    Timeout,
-    check_outputs,
-    plain_console,
-    print_forfeits,
-    showing_progress,
-)
-from sorts.cli.options import PLAYER_HELP, Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.experiments import Conditions, plain_console, print_forfeits, showing_progress, with_conditions
+from sorts.cli.options import PLAYER_HELP, Game
 
 if TYPE_CHECKING:
     from sorts.lab.matches.match import Match
 
 
+@with_conditions
 def match(
+    conditions: Conditions,
     game: Game,
     players: Annotated[list[str], typer.Argument(metavar="PLAYER...", help=PLAYER_HELP, show_default=False)],
-    seeds: Seeds = "1-10",
     against: Annotated[
         list[str] | None,
         typer.Option(metavar="PLAYER", help="Each player meets this one, and not the others. Repeatable."),
     ] = None,
-    map: Map = None,
-    fog: Fog = False,
-    ticks: Ticks = None,
-    set_: Set = None,
-    settings: SettingsFile = None,
-    engine: Engine = "native",
-    measure: Measure = None,
     stop_early: Annotated[
         bool, typer.Option("--stop-early", help="Stop once a sequential test tells the first two apart.")
     ] = False,
-    jobs: Jobs = 1,
     store: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Keep results in this file, and resume from it.")
     ] = None,
-    cluster: Cluster = None,
-    timeout: Timeout = 30,
-    csv: Csv = None,
-    no_check: NoCheck = False,
-    as_json: Json = False,
 ) -> None:
     """Play every pair on each seed from both seats, and print a table with 95% intervals."""
     from sorts.lab.matches.match import forfeits
     from sorts.lab.matches.match import match as play_match
 
-    check_outputs({".csv": csv}, [store, settings, map, *players, *(against or ())])
-    if not no_check:
-        check_players([*players, *(against or ())], map)
+    against = against or []
+    conditions.vet(players + against, store, {})
     with showing_progress(resumable=store is not None) as progress:
         result = play_match(
-            *(game, players, seeds),
-            against=against or (),
-            map=map,
-            fog=fog,
-            ticks=ticks,
-            settings=read_pairs(set_, settings),
-            engine=engine,
-            measure=measure,
+            game,
+            players,
+            against=against,
             stop_early=stop_early,
-            jobs=jobs,
             store=store,
-            cluster=cluster,
-            timeout=timeout,
             progress=progress,
+            **conditions.keywords(),
         )
     print_forfeits(forfeits(result.fixtures, result.games))
     faults = {(one.name, one.faults[0]): None for game in result.games for one in game.players if one.faults}
     for name, fault in list(faults)[:5]:
         print(f"{name}: {fault}", file=sys.stderr)
-    if as_json:
+    if conditions.as_json:
         print(json.dumps(result.to_dict()))
     else:
         _print_table(result)
-    if csv is not None:
-        result.to_csv(csv)
+    if conditions.csv is not None:
+        result.to_csv(conditions.csv)
 
 
 def _print_table(result: "Match") -> None:

@@ -7,7 +7,9 @@ import typer
 
 from sorts.errors import UsageError
 
-PLAYER_HELP = "A bundled agent, a .soar or .py file, bot:NAME, sorts2006:FILE or sorts2008:FILE."
+PLAYER_HELP = (
+    "A bundled agent, a .soar or .py file, an agent's folder, bot:NAME, sorts2006:FILE or sorts2008:FILE."
+)
 
 Game = Annotated[
     str, typer.Argument(metavar="GAME", help="mining, tanks, full or microrts.", show_default=False)
@@ -34,6 +36,9 @@ SettingsFile = Annotated[
     ),
 ]
 Engine = Annotated[str, typer.Option(metavar="native|soar", help="What runs the rules.")]
+NoCheck = Annotated[
+    bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 

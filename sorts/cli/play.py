@@ -2,16 +2,29 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sorts.cli.check import check_players
-from sorts.cli.options import PLAYER_HELP, Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.options import (
+    PLAYER_HELP,
+    Engine,
+    Fog,
+    Game,
+    Json,
+    Map,
+    NoCheck,
+    Set,
+    SettingsFile,
+    Ticks,
+    read_pairs,
+)
 from sorts.cli.probes import Probes, ProfileOption, StepOption
-from sorts.cli.view import NoBrowser, Port, Watch, seat_for, watch_game
+from sorts.cli.view import NoBrowser, Port, Watch, seat_for, unfinished, watch_game
 from sorts.errors import UsageError
 
 if TYPE_CHECKING:
@@ -51,9 +64,7 @@ def play(
     ] = False,
     step: StepOption = False,
     profile: ProfileOption = False,
-    no_check: Annotated[
-        bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
-    ] = False,
+    no_check: NoCheck = False,
     as_json: Json = False,
 ) -> None:
     """Play one game, and print how it went."""
@@ -73,19 +84,16 @@ def play(
         settings = read_pairs(set_, settings_file)
         first = seat_for(agent, settings, watch)
         return prepare(
-            game,
-            first,
-            opponent,
-            seed,
-            map,
-            ticks,
-            settings,
-            engine,
-            seat,
-            probes.listener,
-            _write,
-            replay,
-            fog,
+            *(game, first, opponent, seed),
+            map=map,
+            fog=fog,
+            ticks=ticks,
+            settings=settings,
+            engine=engine,
+            seat=seat,
+            listener=probes.listener,
+            output=_write,
+            replay=replay,
         )
 
     # Whatever players print is kept off standard output, which holds only the result.
@@ -94,7 +102,7 @@ def play(
             contest, result = watch_game(start, replay, port, not no_browser)
         else:
             with start(replay) as contest:
-                with probes.watching(contest):
+                with _interruptible(contest, replay), probes.watching(contest):
                     _play_out(contest, show_progress=not (trace or step))
                 result = contest.result()
     if listener is not None:
@@ -113,6 +121,14 @@ def play(
 
 def _write(text: str) -> None:
     sys.stderr.write(text)
+
+
+@contextmanager
+def _interruptible(contest: "Contest", replay: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise unfinished(contest, replay) from None
 
 
 def _play_out(contest: "Contest", show_progress: bool) -> None:

@@ -6,7 +6,6 @@ from rich.console import Console
 from rich.table import Table
 
 from sorts.lab.contest import Contest
-from sorts.lab.replays.recorder import stopped_early
 from sorts.lab.result import Result
 
 TICKS_PER_SECOND = 8
@@ -16,7 +15,7 @@ def print_summary(contest: Contest, result: Result) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     minutes, seconds = divmod(result.ticks // TICKS_PER_SECOND, 60)
     time = f"{minutes}:{seconds:02} ({result.ticks} ticks)"
-    if result.bound is None and stopped_early(contest):
+    if result.bound is None and result.stopped:
         outcome = f"stopped at {time}{_standing(contest)}"
     else:
         outcome = f"{_outcome(result)} in {time}"

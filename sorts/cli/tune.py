@@ -7,21 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sorts.cli.check import check_players
-from sorts.cli.experiments import (
-    Cluster,
-    Csv,
-    Jobs,
-    Measure,
-    NoCheck,
-    Seeds,
-    Timeout,
-    check_outputs,
-    plain_console,
-    print_forfeits,
-    showing_progress,
-)
-from sorts.cli.options import Engine, Fog, Game, Json, Map, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.experiments import Conditions, plain_console, print_forfeits, showing_progress, with_conditions
+from sorts.cli.options import Game
 
 if TYPE_CHECKING:
     from sorts.lab.tuning.study import Study
@@ -33,7 +20,9 @@ _VARY_HELP = (
 )
 
 
+@with_conditions
 def tune(
+    conditions: Conditions,
     game: Game,
     agent: Annotated[
         str | None, typer.Option(metavar="PLAYER", help="The rule agent to tune; by default the game's own.")
@@ -47,71 +36,45 @@ def tune(
         list[str] | None,
         typer.Option("--against", "--opponent", metavar="PLAYER", help="An opponent. Repeatable."),
     ] = None,
-    seeds: Seeds = "1-10",
     confirm: Annotated[
         str | None,
         typer.Option(metavar="A-B", help="Fresh seeds for the winner; by default the next, twice as many."),
     ] = None,
-    measure: Measure = None,
-    map: Map = None,
-    fog: Fog = False,
-    ticks: Ticks = None,
-    set_: Set = None,
-    settings: SettingsFile = None,
-    engine: Engine = "native",
-    jobs: Jobs = 1,
     store: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Where results are kept; by default in sorts-tuning/.")
     ] = None,
-    cluster: Cluster = None,
-    timeout: Timeout = 30,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Where to write the HTML report.")
     ] = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Where to write the best settings.")
     ] = None,
-    csv: Csv = None,
-    no_check: NoCheck = False,
-    as_json: Json = False,
 ) -> None:
     """Find the settings under which an agent plays best, confirm them on fresh seeds, and write a report."""
     from sorts.lab.tuning.tune import FOLDER, STORE
     from sorts.lab.tuning.tune import tune as run_study
 
     if list_:
-        _print_choices(game, agent or game, engine)
+        _print_choices(game, agent or game, conditions.engine)
         return
-    store = store or STORE
-    check_outputs(
-        {".html": report, ".toml": save, ".csv": csv}, [store, settings, map, agent, *(against or ())]
-    )
-    if not no_check:
-        check_players([agent or game, *(against or ())], map)
+    store, against = store or STORE, against or []
+    conditions.vet([agent or game, *against], store, {".html": report, ".toml": save})
     with showing_progress(resumable=True) as progress:
         study = run_study(
-            *(game, agent, vary, seeds),
-            against=against or (),
+            *(game, agent, vary),
+            against=against,
             trials=trials,
             confirm=confirm,
-            measure=measure,
-            map=map,
-            fog=fog,
-            ticks=ticks,
-            settings=read_pairs(set_, settings),
-            engine=engine,
-            jobs=jobs,
             store=store,
-            cluster=cluster,
-            timeout=timeout,
             progress=progress,
+            **conditions.keywords(),
         )
     print_forfeits(study.forfeits)
     study.save_settings(save := save or FOLDER / f"{study.name}.toml")
     study.to_html(report := report or FOLDER / f"{study.name}.html")
-    if csv is not None:
-        study.to_csv(csv)
-    if as_json:
+    if conditions.csv is not None:
+        study.to_csv(conditions.csv)
+    if conditions.as_json:
         print(json.dumps(study.to_dict() | {"report": str(report), "settings_file": str(save)}))
     else:
         _print_study(study)

@@ -92,5 +92,11 @@ def watch_game(
                 return game.contest, game.contest.result()
         finally:
             game.close()
-    print(f"Stopped on tick {game.contest.world.tick}, before the game's end.", file=sys.stderr)
-    raise typer.Exit(128 + signal.SIGINT)
+    raise unfinished(game.contest, replay)
+
+
+def unfinished(contest: "Contest", replay: Path | None) -> typer.Exit:
+    """Say where Ctrl-C left a game, and give the exit that follows."""
+    kept = f" The replay so far is in {replay}." if replay is not None and contest.world.tick else ""
+    print(f"Stopped on tick {contest.world.tick}, before the game's end.{kept}", file=sys.stderr)
+    return typer.Exit(128 + signal.SIGINT)

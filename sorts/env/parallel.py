@@ -82,7 +82,7 @@ class ParallelGame(ParallelEnv):  # type: ignore[misc]
         learner = _LearnerEntrant(self._level)
         self._entrants: list[Entrant] = [
             learner,
-            load_player(fspath(opponent), engine) if opponent else learner,
+            load_player(fspath(opponent), engine, game=game) if opponent else learner,
         ]
         team = sorted(set(teams))[seat]
         self._numbers = {f"player_{n}": n for n in range(len(teams)) if not opponent or teams[n] == team}

@@ -1,6 +1,7 @@
 """One game with its players seated."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from hashlib import blake2b
 from pathlib import Path
 from time import perf_counter
@@ -127,7 +128,14 @@ class Contest:
             bound=self._bound,
             players=[self._player_result(number) for number in self.seats],
             seconds=Seconds(total=self._total, game=self._total - thinking, others=thinking - own, **layers),
+            stopped=self._stopped(),
         )
+
+    def _stopped(self) -> bool:
+        """Whether the game would go on, had it been given its official length."""
+        unhurried = copy(self.world)
+        unhurried.ticks = unhurried.setting(0).ticks
+        return not unhurried.over
 
     def _player_result(self, number: int) -> PlayerResult:
         player, name, score = self.players[number], self.entrants[number].name, self.world.scores[number]

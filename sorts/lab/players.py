@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Protocol
 
 from sorts.agent import Agent
-from sorts.bots import BOTS
+from sorts.bots import BOTS, made_for
 from sorts.engine import ENGINES, create, load
 from sorts.engine.interface import Value
 from sorts.engine.program import Program
 from sorts.errors import UsageError, suggestion
 from sorts.events import Listener
-from sorts.files import RULES, read_text
+from sorts.files import RULES, bundled_agents, find_agent, read_text
 from sorts.games.microrts.names import BOTS as RESIDENTS
 from sorts.lab.python_players import ExpertaEntrant, PythonBotEntrant, PythonFile, is_strategy
 from sorts.middleware.attachments import Attachments, find_attachments
@@ -100,12 +100,10 @@ class Resident:
         return no_actions(len(view.objects))
 
 
-def bundled_agents() -> dict[str, Path]:
-    """Each is a folder of `rules/` that holds a file of its own name."""
-    return {path.stem: path for path in sorted(RULES.glob("*/*.soar")) if path.stem == path.parent.name}
-
-
-def load_player(name: str, engine: str = "native", settings: Mapping[str, object] | None = None) -> Entrant:
+def load_player(
+    name: str, engine: str = "native", settings: Mapping[str, object] | None = None, game: str | None = None
+) -> Entrant:
+    """`game` only narrows the players that are offered in place of an unknown one."""
     if engine not in ENGINES:
         raise UsageError(f"There is no engine {engine!r}. Choose from: {', '.join(ENGINES)}.")
     settings = settings or {}
@@ -118,7 +116,7 @@ def load_player(name: str, engine: str = "native", settings: Mapping[str, object
     if prefix == "bot" and rest in RESIDENTS:
         _refuse_settings(name, settings)
         return Resident(name)
-    path = bundled_agents().get(name, Path(name))
+    path = find_agent(name)
     if path.suffix.lower() == ".soar":
         program = _load_rules(path)
         own, tunables = read_settings(settings, find_tunables(program.sources))
@@ -126,9 +124,11 @@ def load_player(name: str, engine: str = "native", settings: Mapping[str, object
     if path.suffix.lower() == ".py":
         return _load_python(name, settings)
     known = [*bundled_agents(), *(f"bot:{bot}" for bot in (*BOTS, *RESIDENTS))]
+    if game is not None:
+        known = [game, *(f"bot:{bot}" for bot in (RESIDENTS if game == "microrts" else made_for(game)))]
     raise UsageError(
-        f"There is no player {name!r}.{suggestion(name, known)} "
-        f"Give a .soar or .py file, sorts2006:FILE, sorts2008:FILE, or one of: {', '.join(known)}."
+        f"There is no player {name!r}.{suggestion(name, known)} Give a .soar or .py file, an agent's folder, "
+        f"sorts2006:FILE, sorts2008:FILE, or one of: {', '.join(known)}."
     )
 
 

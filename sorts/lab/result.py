@@ -50,6 +50,7 @@ class Result:
     players: list[PlayerResult]  # the agent first
     seconds: Seconds
     forfeit: Forfeit | None = None
+    stopped: bool = False  # by `ticks`, while still open: `winner` is then only who was ahead
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -3,15 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from sorts.files import MAPS, read_toml
+from sorts.files import MAPS, find_map, read_toml
 from sorts.games.microrts.names import TYPES as GRID_TYPES
-
-
-def find_map(folder: Path, name: str) -> Path:
-    """Beside the file that names it, or else among the bundled ones."""
-    name = name.replace("\\", "/")
-    places = (folder / name, MAPS / name, MAPS / f"{name}.toml")
-    return next((path for path in places if path.is_file()), places[0])
 
 
 def types_of_map(path: Path) -> list[str]:

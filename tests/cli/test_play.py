@@ -5,6 +5,8 @@ import pytest
 
 from sorts import __version__
 from sorts.cli import main
+from sorts.files import MAPS
+from sorts.lab.replays.reader import Replay
 
 
 @pytest.fixture
@@ -61,6 +63,51 @@ def test_a_mistake_is_named(sorts, line, status, words):
     code, out, err = sorts(line)
     assert (code, out) == (status, "")
     assert words in err
+
+
+def test_a_game_that_ticks_cut_says_so(sorts, tmp_path):
+    (tmp_path / "short.toml").write_text((MAPS / "tanks.toml").read_text().replace("7200", "3"))
+    for options, stopped in (
+        ("--ticks 3", True),
+        ("--map short.toml", False),
+        ("--map short.toml --ticks 5", False),
+    ):
+        assert json.loads(sorts(f"play tanks --agent bot:idle --json {options}")[1])["stopped"] is stopped
+
+
+def test_an_agent_may_be_named_by_its_folder(sorts, tmp_path):
+    sorts("new mine")
+    digests = {
+        json.loads(sorts(f"play tanks --agent {name} --ticks 9 --json")[1])["digest"]
+        for name in ("mine", "mine/", "mine/mine.soar")
+    }
+    assert len(digests) == 1
+    (tmp_path / "mine" / "mine.soar").unlink()
+    status, _, err = sorts("play tanks --agent mine")
+    assert status == 1
+    assert "mine.soar: No such file" in err
+
+
+@pytest.mark.parametrize(
+    "line", ["play tanks --opponent bot:x", "match tanks tanks bot:x", "tune tanks --against bot:x"]
+)
+def test_only_the_games_own_players_are_offered(sorts, line):
+    assert sorts(line)[2].endswith(": tanks, bot:idle, bot:charge, bot:focus, bot:kite, bot:fields.\n")
+
+
+def test_ctrl_c_says_where_the_game_stopped_and_keeps_the_replay(sorts, tmp_path):
+    (tmp_path / "stop.py").write_text(
+        "from sorts.model.actions import no_actions\n"
+        "class Bot:\n"
+        "    def __init__(self, *_): pass\n"
+        "    def act(self, view):\n"
+        "        if view.tick == 4: raise KeyboardInterrupt\n"
+        "        return no_actions(len(view.objects))"
+    )
+    status, out, err = sorts("play mining --agent stop.py --replay r.sorts")
+    assert (status, out) == (130, "")
+    assert "Stopped on tick 4, before the game's end. The replay so far is in r.sorts." in err
+    assert Replay(tmp_path / "r.sorts").last_tick == 3
 
 
 def test_a_syntax_error_names_file_line_column_and_rule(sorts, tmp_path):

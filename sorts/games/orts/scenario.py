@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sorts.errors import UserError, explain_fault, suggestion
-from sorts.files import MAPS, read_toml
+from sorts.files import MAPS, find_map, read_toml
 from sorts.model.unit_types import UnitType, UnitTypes
 
 MAX_TILES = 512  # along a side
@@ -185,7 +185,7 @@ class Scenario(Section):
 
 def load_scenario(game: str, path: Path | None = None) -> Scenario:
     """The scenario in a file, or the game's own. A bare name may also be one of the bundled files."""
-    path = _find(Path(), path or MAPS / f"{game}.toml")
+    path = MAPS / f"{game}.toml" if path is None else find_map(Path(), str(path))
     return read_scenario(read_toml(path), path)
 
 
@@ -195,7 +195,7 @@ def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
     name = data.pop("ruleset", "orts.toml")
     if not isinstance(name, str):
         raise UserError(f"{path}: ruleset: must be a file name in quotes")
-    ruleset_path = _find(path.parent, Path(name.replace("\\", "/")))
+    ruleset_path = find_map(path.parent, name)
     ruleset = read_toml(ruleset_path)
     try:
         return Scenario.model_validate(_merge(ruleset, data))
@@ -206,10 +206,6 @@ def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
             for f in faults[:20]
         ]
         raise UserError("\n".join(lines)) from None
-
-
-def _find(folder: Path, name: Path) -> Path:
-    return MAPS / name if not (folder / name).exists() and (MAPS / name).is_file() else folder / name
 
 
 def _merge(under: Any, over: Any) -> Any:

@@ -61,10 +61,12 @@ class Competitor:
         return cls(entrant.name, dict(settings), fingerprint(parts), pickle.dumps(entrant), neighbours)
 
     @classmethod
-    def load(cls, name: Name, engine: str, settings: Mapping[str, object] | None = None) -> "Competitor":
+    def load(
+        cls, name: Name, engine: str, settings: Mapping[str, object] | None = None, game: str | None = None
+    ) -> "Competitor":
         from sorts.lab.players import load_player
 
-        return cls.of(load_player(fspath(name), engine, settings), settings or {})
+        return cls.of(load_player(fspath(name), engine, settings, game), settings or {})
 
 
 @dataclass(frozen=True)

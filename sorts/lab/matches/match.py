@@ -101,7 +101,8 @@ def match(
         raise UsageError("Stopping early needs two players to compare.")
     settings = given_settings(settings)
     entered = [
-        Competitor.load(name, engine, None if n else settings) for n, name in enumerate(players + against)
+        Competitor.load(name, engine, None if n else settings, game)
+        for n, name in enumerate(players + against)
     ]
     labels = _labels(entered)
     card = list(product(pairings, venue.seats))

@@ -38,6 +38,7 @@ def game_row(fixture: Fixture, result: Result) -> Row:
         "forfeit_by": result.forfeit and ("agent", "opponent")[result.forfeit.player],
         "digest": result.digest,
         "command": fixture.command,
+        "stopped": result.stopped,
     }
 
 

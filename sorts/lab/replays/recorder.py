@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import suppress
-from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
@@ -119,17 +118,9 @@ class Recorder:
         return Sample(frame.tick, frame.scores, workers, army, task, sorted(self._fired), self._refused)
 
     def _add_ending(self, contest: "Contest") -> None:
-        world, faults = contest.world, contest.result().players[0].faults
-        self._writer.add(
-            ENDING, self._encode(Ending(world.winner, world.digest, faults, stopped_early(contest)))
-        )
-
-
-def stopped_early(contest: "Contest") -> bool:
-    """Whether a game that is over would have gone on, had it been given its official length."""
-    unhurried = copy(contest.world)
-    unhurried.ticks = unhurried.setting(0).ticks
-    return not unhurried.over
+        world, result = contest.world, contest.result()
+        ending = Ending(world.winner, world.digest, result.players[0].faults, result.stopped)
+        self._writer.add(ENDING, self._encode(ending))
 
 
 def _task(decided: Decided) -> str:

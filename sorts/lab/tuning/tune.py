@@ -60,7 +60,7 @@ def tune(
     if venue.solo and against:
         raise UsageError("This game is played alone, so it takes no opponent.")
     names = [] if venue.solo else listed(against or DEFAULT_OPPONENTS[game])
-    opponents = [Competitor.load(name, engine) for name in dict.fromkeys(names)]
+    opponents = [Competitor.load(name, engine, game=game) for name in dict.fromkeys(names)]
     rounds = (count_trials(axes, trials) + 1) * len(seeds) + 2 * len(fresh)
     if (total := rounds * len(venue.seats) * max(len(opponents), 1)) > MAX_GAMES:
         raise UsageError(f"That is {total} games, over the limit of {MAX_GAMES}.")

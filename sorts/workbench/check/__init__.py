@@ -14,7 +14,7 @@ from sorts.engine.ordering import flattened
 from sorts.engine.program import Program
 from sorts.engine.syntax import Call, Diagnostic, Position, RuleError, terms
 from sorts.errors import UserError, suggestion
-from sorts.files import RULES, read_text
+from sorts.files import RULES, find_agent, read_text
 from sorts.middleware.attachments import find_attachments
 from sorts.middleware.tunables import Tunable, find_tunables
 from sorts.workbench.check.commands import CommandChecker
@@ -43,10 +43,8 @@ def rule_file(player: str) -> Path | None:
     prefix, _, rest = player.partition(":")
     if prefix in DIALECTS:
         return Path(expanduser(rest)) if rest else None
-    bundled = RULES / player / f"{player}.soar"
-    if re.fullmatch(r"[\w-]+", player) and bundled.is_file():
-        return bundled
-    return Path(player) if player.lower().endswith(".soar") else None
+    path = find_agent(player)
+    return path if path.suffix.lower() == ".soar" else None
 
 
 def near_file(path: Path) -> str:
@@ -63,8 +61,6 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
     `unit_types` are allowed besides the bundled ones. Without `schema`, the links may hold anything.
     """
     path = rule_file(player) or Path(player)
-    if isdir(path):  # as `sorts new` lays an agent out
-        path /= f"{path.resolve().name}.soar"
     if not exists(path):
         raise UserError(f"{path}: No such file or directory.{near_file(path)}")
     program = read(path)

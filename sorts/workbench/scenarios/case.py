@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from sorts.errors import UsageError, UserError
 from sorts.events import Listener
-from sorts.files import read_toml
+from sorts.files import find_map, read_toml
 from sorts.games.microrts import scenario as microrts
 from sorts.games.orts import Scenario, read_scenario
 from sorts.lab.games import AnyScenario
@@ -15,7 +15,6 @@ from sorts.lab.players import Entrant, Output, load_player
 from sorts.model.player import Player
 from sorts.model.view import Setting
 from sorts.workbench.check import vet
-from sorts.workbench.maps import find_map
 from sorts.workbench.scenarios import vocabulary
 from sorts.workbench.scenarios.files import TestFile, read_test
 
