@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from glob import glob
-from os.path import exists, expanduser, isdir
+from os.path import exists, expanduser
 from pathlib import Path
 
 from sorts.engine.functions import FUNCTIONS
