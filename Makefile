@@ -30,15 +30,10 @@ $(BIN)/python:
 # The engine is compiled at install, so a change to it installs again.
 SOURCES := setup.cfg setup.py pyproject.toml $(wildcard sorts/engine/*.py)
 
-# numba's cache misses a change to a kernel that another file calls.
-.venv/kernels: $(shell grep -rl --include='*.py' @kernel sorts) | $(BIN)/python
-	find sorts -name '*.nb[ic]' -delete
-	touch $@
-
-.venv/installed: $(SOURCES) | .venv/kernels
+.venv/installed: $(SOURCES) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	touch $@
 
-.venv/installed-dev: $(SOURCES) | .venv/kernels
+.venv/installed-dev: $(SOURCES) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev,soar,experta,cluster,env,microrts]"
 	touch $@ .venv/installed

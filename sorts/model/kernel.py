@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
-from numba.core import event
+from numba.core import config, event
 from numpy.typing import NDArray
+
+from sorts.model.compiling import Kernel
 
 # An array of records. Kernels take whole tables because each extra argument slows the call.
 Table = NDArray[Any]
@@ -22,8 +23,7 @@ def kernel(function: _F) -> _F:
 
     A kernel cannot make or return an array: without reference counts, calls between kernels cost far less.
     """
-    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_F, njit(**options)(function))
+    return function if config.DISABLE_JIT else cast(_F, Kernel(function))
 
 
 @contextmanager
