@@ -155,11 +155,12 @@ def test_a_new_agent_is_sound_and_passes_its_tests_until_it_is_broken(sorts):
     assert "^group" in sorts("test", "--agent", STARTER, "--seeds", "7", "--trace").err
 
 
-def test_the_manuals_example_passes(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "workbench.md").read_text()
+@pytest.mark.parametrize("name", ["workbench.md", "scenario-tests.md"])
+def test_the_manuals_example_passes(tmp_path, name):
+    page = (Path(__file__).parents[2] / "docs" / name).read_text()
     path = tmp_path / "example.test.toml"
     path.write_text(page.split("```toml")[1].split("```")[0])
-    assert run_test(path).passed
+    assert run_test(path, ablate=True).passed
 
 
 def test_new_never_overwrites(sorts):

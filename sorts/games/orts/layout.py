@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.errors import UserError
+from sorts.errors import LayoutError
 from sorts.games.orts.cliffs import grow_cliffs
-from sorts.games.orts.scenario import Bases, Clusters, Scenario
+from sorts.games.orts.scenario import Bases, Clusters, Placement, Scenario
+from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitType
 from sorts.model.view import CLIFF, GROUND
 
@@ -62,17 +63,35 @@ class Layout:
             for _ in range(number):
                 self._pack(f"wanderers.{name}", self._types.named(name), self._neutral, self._anywhere(0), 1)
 
+    @classmethod
+    def arrivals(
+        cls, scenario: Scenario, terrain: NDArray[np.int8], present: Table, listed: Placement
+    ) -> list[Placed]:
+        """Where objects that join a game under way find room, among the OBJECTs that are `present`."""
+        empty = dict.fromkeys(("terrain", "cliffs", "bases", "clusters")) | {"wanderers": {}, "objects": ()}
+        layout = cls(scenario.model_copy(update=empty), 0)
+        layout.terrain = terrain
+        for number, owner, x, y in present[["type", "owner", "x", "y"]].tolist():
+            layout._add(layout._types[number], owner, (x, y))
+        kind, owner, minerals = layout._read(listed)
+        layout._pack("objects", kind, owner, listed.at, listed.count, listed.hp, minerals)
+        return layout.objects[len(present) :]
+
+    def _read(self, listed: Placement) -> tuple[UnitType, int, int]:
+        """Its type, owner and minerals."""
+        kind = self._types.named(listed.type)
+        owner = self._neutral if listed.owner is None else listed.owner
+        return kind, owner, listed.minerals if listed.minerals is not None else 1000 * kind.resource
+
     def _place_listed(self) -> None:
         for n, listed in enumerate(self._scenario.objects, 1):
-            kind = self._types.named(listed.type)
-            owner = self._neutral if listed.owner is None else listed.owner
-            minerals = listed.minerals if listed.minerals is not None else 1000 * kind.resource
+            kind, owner, minerals = self._read(listed)
             if listed.count != 1:
                 self._pack(f"objects.{n}", kind, owner, listed.at, listed.count, listed.hp, minerals)
             elif self._free(kind, listed.at, 0):
                 self._add(kind, owner, listed.at, listed.hp, minerals)
             else:
-                raise UserError(
+                raise LayoutError(
                     f"objects.{n}.at: a {kind.name} there overlaps an object, a cliff or the edge"
                 )
 
@@ -104,7 +123,7 @@ class Layout:
                 for player, home in taken if building else ():
                     self._add(self._types.named(str(bases.building)), player, home)
                 return homes
-        raise UserError("bases: they do not fit the map. Lower count, apart or enemy-apart, or add tiles")
+        raise LayoutError("bases: they do not fit the map. Lower count, apart or enemy-apart, or add tiles")
 
     def _place_clusters(self, clusters: Clusters, homes: list[tuple[int, Point]]) -> None:
         kind, scenario = self._types.named(clusters.type), self._scenario
@@ -128,7 +147,7 @@ class Layout:
                 if inside and all(math.dist(center, (it.x, it.y)) > gap for it in self.objects):
                     break
             else:
-                raise UserError(
+                raise LayoutError(
                     "clusters: they do not fit the map. Lower distance, patches or extra, or add tiles"
                 )
             gap = max(clusters.spacing - 2 * kind.radius, 0)
@@ -162,7 +181,7 @@ class Layout:
         for n in count():
             far, angle = 0.6 * pitch * math.sqrt(n), turn + n * _GOLDEN_ANGLE
             if far > math.hypot(self._width, self._height) or n > 500_000:
-                raise UserError(f"{key}: there is no room for so many. Lower the number, or add tiles")
+                raise LayoutError(f"{key}: there is no room for so many. Lower the number, or add tiles")
             yield round(center[0] + far * math.cos(angle)), round(center[1] + far * math.sin(angle))
 
     def _images(self, owner: int, place: Point, mirrored: bool) -> list[tuple[int, Point]]:

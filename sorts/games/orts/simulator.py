@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sorts.games.orts import sight
-from sorts.games.orts.layout import Layout
+from sorts.games.orts.layout import Layout, Placed
 from sorts.games.orts.motion import CELL
-from sorts.games.orts.scenario import Scenario
+from sorts.games.orts.scenario import Placement, Scenario
 from sorts.games.orts.scoring import scores, winner
 from sorts.games.orts.state import BODY, ONE, PLAYER, WORLD, Ints, spawn
 from sorts.games.orts.step import step, take_stock
@@ -58,14 +59,8 @@ class Simulator:
         self._eyes = [
             _Eye(self.terrain, scenario.fog and n < self.players, 0) for n in range(self.players + 1)
         ]
-        self._make_room(len(layout.objects))
-        for placed in layout.objects:
-            x, y = round(placed.x * ONE), round(placed.y * ONE)
-            body = self._bodies[
-                spawn(self._world[0], self._bodies, types.table, placed.type, placed.owner, x, y)
-            ]
-            body["hp"], body["minerals"] = placed.hp, placed.minerals
-        self._count = len(layout.objects)
+        self._count = 0
+        self._admit(layout.objects)
         take_stock(self._world, self._bodies, self.accounts, types.table)
         # A team lives by its buildings, or by its units if it started with none.
         self._teams = {
@@ -126,6 +121,19 @@ class Simulator:
         """For each of a player's ids, the id in `everything`."""
         return self._eyes[player].names[sight.WORLD_ID, : len(self.view(player).rows)].copy()
 
+    def shots(self, ids: Ints) -> tuple[NDArray[np.bool_], Ints]:
+        """For onlookers: whether each of these living objects of the last tick fired, and at which world id."""
+        return self._bodies["shooting"][ids] > 0, self._bodies["target"][ids]
+
+    def place(self, listed: Placement) -> range:
+        """Add objects between ticks, in the free places nearest their point. Returns their world ids."""
+        first, onlooker = self._count, self._eyes[self.players]
+        died = self.view(self.players).died.copy()
+        self._admit(Layout.arrivals(self.scenario, self.terrain, self.everything(), listed))
+        onlooker.view = None
+        self.view(self.players).died = died
+        return range(first, self._count)
+
     def step(self, actions: Sequence[Table]) -> None:
         for player, given in zip(range(self.players), actions, strict=True):
             view = self.view(player)
@@ -153,6 +161,16 @@ class Simulator:
                 for team, members in self._teams.items()
                 if any(self.accounts[self._lives_by[team]][member] for member in members)
             ]
+
+    def _admit(self, objects: list[Placed]) -> None:
+        self._count += len(objects)
+        self._make_room(self._count)
+        for placed in objects:
+            x, y = round(placed.x * ONE), round(placed.y * ONE)
+            body = self._bodies[
+                spawn(self._world[0], self._bodies, self.types.table, placed.type, placed.owner, x, y)
+            ]
+            body["hp"], body["minerals"] = placed.hp, placed.minerals
 
     def _make_room(self, count: int) -> None:
         room = 4 * count + 16

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Final
 
 from sorts.engine.interface import Value
@@ -37,6 +38,11 @@ class Criterion:
 
     def holds(self, value: Value) -> bool:
         return any(all(_compare(value, *pair) for pair in pairs) for pairs in self.alternatives)
+
+    def mask(self, values: Any) -> Any:
+        """`holds` for each of an array of numbers or of words. The constants must be of the same sort."""
+        tests = ([_RELATIONS[relation](values, it) for relation, it in pairs] for pairs in self.alternatives)
+        return reduce(operator.or_, (reduce(operator.and_, masks) for masks in tests))
 
     def constants(self) -> Iterator[Value]:
         return (constant for pairs in self.alternatives for _, constant in pairs)

@@ -10,10 +10,13 @@ from sorts.engine.interface import Value
 from sorts.engine.native import NativeEngine
 from sorts.events import Listener
 from sorts.lab.contest import Contest
-from sorts.model.view import UNFINISHED
 from sorts.workbench.scenarios.case import Case
 from sorts.workbench.scenarios.criteria import Description, fits
-from sorts.workbench.scenarios.files import Expectation
+from sorts.workbench.scenarios.files import MEASURES, Expectation
+from sorts.workbench.scenarios.gauges import Gauge
+from sorts.workbench.scenarios.scene import Register
+from sorts.workbench.scenarios.script import Director
+from sorts.workbench.scenarios.stage import Stage
 from sorts.workbench.scenarios.vocabulary import GROUP_PARAMETERS
 
 
@@ -23,6 +26,7 @@ class _Watch:
     after: "_Watch | None"  # what must have happened first
     tick: int | None = None  # when it happened
     seen: str = ""  # the last thing of its kind that was not it
+    streak: int = 0  # the ticks in a row on which it has held
 
     def is_open(self, tick: int) -> bool:
         ready = self.after is None or self.after.tick is not None
@@ -32,8 +36,17 @@ class _Watch:
         return self.expectation.by is not None and tick > self.expectation.by
 
 
-def play_seed(case: Case, seed: int, trace: Listener | None = None) -> list[str]:
-    """What went against the test. It passes on this seed if nothing did."""
+@dataclass(frozen=True)
+class Showing:
+    """One game. It passes if it has no failures and no faults."""
+
+    failures: list[str]
+    faults: list[str]  # of the rules, such as a loop
+    sometimes: list[bool]  # whether each happened
+    figures: list[str]
+
+
+def play_seed(case: Case, seed: int, trace: Listener | None = None) -> Showing:
     return _Observer(case, trace).play(seed)
 
 
@@ -44,29 +57,46 @@ class _Observer:
         self._musts: list[_Watch] = []
         for expectation in case.file.must:
             self._musts.append(_Watch(expectation, self._musts[-1] if expectation.then else None))
-        self._bans = [_Watch(e, self._musts[-1] if e.then else None) for e in case.file.must_not]
-        self._watches = self._musts + self._bans
+        self._bans, self._maybes = (
+            [_Watch(e, self._musts[-1] if e.then else None) for e in listed]
+            for listed in (case.file.must_not, case.file.sometimes)
+        )
+        self._watches = self._musts + self._bans + self._maybes
         self._kinds = {watch.expectation.kind for watch in self._watches}
         self._groups: dict[int, Description] = {}  # what each command named, as its rules saw it
         self._tick = 0
 
-    def play(self, seed: int) -> list[str]:
+    def play(self, seed: int) -> Showing:
         case = self._case
         # The engine's events slow it down, so it is heard only if the test is about them.
         listener = self._hear if self._trace or self._kinds & {"operator", "rule"} else None
         entrants = (case.team, case.opponent)
-        with Contest("test", case.scenario, entrants, seed, case.ticks, self._seat(), listener) as contest:
-            self._world, self._agent = contest.world, contest.players[0]
+        stage = Stage.set(case.scenario, case.cues, case.file.jitter, seed)
+        with Contest("test", stage.scenario, entrants, seed, case.ticks, self._seat(), listener) as contest:
+            world = self._world = contest.world
+            self._agent = contest.players[0]
             if isinstance(self._agent, Agent):
                 self._agent.dispatcher.listener = self._hear
+            director, tags = Director(case, contest), stage.first_tags()
+            measured = [watch for watch in self._watches if watch.expectation.kind in MEASURES]
+            self._gauges = [(watch, Gauge(watch.expectation, world)) for watch in measured]
+            register = Register(world, tags)
+            self._scene = register.survey(world)
             self._survey()
-            while not self._world.over and not self._is_settled():
+            while not world.over and not self._is_settled():
+                director.direct(self._scene)
                 contest.step()
                 self._perceive()
-                self._tick = self._world.tick
+                stage.bring_on(world, tags)
+                before, self._scene, self._tick = self._scene, register.survey(world), world.tick
+                for follower in (director, *(gauge for _, gauge in self._gauges)):
+                    follower.follow(before, self._scene)
                 self._survey()
-            faults = contest.result().players[0].faults
-        return [*self._verdicts(), *(f"the rules met a fault: {fault}" for fault in faults)]
+            faults = [f"the rules met a fault: {fault}" for fault in contest.result().players[0].faults]
+        for watch, gauge in self._gauges:
+            watch.seen = str(gauge)
+        happened = [watch.tick is not None for watch in self._maybes]
+        return Showing(list(self._verdicts()), faults, happened, list(self._figures()))
 
     def _seat(self) -> int:
         teams = self._case.scenario.teams
@@ -74,6 +104,8 @@ class _Observer:
 
     def _is_settled(self) -> bool:
         """Whether playing on could not change the verdict."""
+        if any(maybe.tick is None and not maybe.is_late(self._tick) for maybe in self._maybes):
+            return False
         if any(ban.tick is not None for ban in self._bans):
             return True
         if any(must.tick is None and must.is_late(self._tick) for must in self._musts):
@@ -81,6 +113,11 @@ class _Observer:
         return all(must.tick is not None for must in self._musts) and all(
             ban.is_late(self._tick) for ban in self._bans
         )
+
+    def _figures(self) -> Iterator[str]:
+        for (key, _), watch in zip(self._case.file.expectations(), self._watches, strict=True):
+            when = "never" if watch.tick is None else f"at tick {watch.tick}"
+            yield f"{key} {when}{watch.seen and f': {watch.seen}'}"
 
     def _verdicts(self) -> Iterator[str]:
         for ban in self._bans:
@@ -100,7 +137,8 @@ class _Observer:
         return [w for w in self._watches if w.expectation.kind == kind and w.is_open(self._tick)]
 
     def _note(self, watch: _Watch, happened: bool, seen: str = "") -> None:
-        watch.tick = self._tick if happened else None
+        watch.streak = watch.streak + 1 if happened else 0
+        watch.tick = self._tick if happened and watch.streak >= watch.expectation.for_ else None
         watch.seen = seen
 
     # What the agent does
@@ -121,7 +159,7 @@ class _Observer:
         watches = [w for w in self._watches if event["name"] in (w.expectation.command or ())]
         is_new = event["node"] not in self._groups
         if is_new:
-            asked = any("." in key for watch in watches for key in watch.expectation.with_)
+            asked = any("." in key for watch in watches for key in watch.expectation.with_.criteria)
             self._groups[event["node"]] = self._named_groups(event["parameters"]) if asked else {}
         answer = [(key, event[key]) for key in ("status", "reason", "parameter") if event[key]]
         command: dict[str, list[Value]] = defaultdict(list)
@@ -129,7 +167,7 @@ class _Observer:
             command[key].append(value)
         described = {**command, **self._groups[event["node"]]}
         for watch in self._open("command"):
-            wanted = watch.expectation.with_
+            wanted = watch.expectation.with_.criteria
             about_answer = "status" in wanted or "reason" in wanted
             # Unless its answer is asked about, a command counts once: when it is accepted.
             if event["name"] in (watch.expectation.command or ()) and (about_answer or is_new):
@@ -151,7 +189,7 @@ class _Observer:
         if watches := self._open("percept"):
             percepts = self._percepts()
             for watch in watches:
-                wanted = watch.expectation.with_
+                wanted = watch.expectation.with_.criteria
                 found = percepts[watch.expectation.percept]
                 best = max(found, key=lambda p: sum(fits(p, {k: c}) for k, c in wanted.items()), default=None)
                 self._note(watch, best is not None and fits(best, wanted), _show(best or {}, list(wanted)))
@@ -170,25 +208,12 @@ class _Observer:
 
     def _survey(self) -> None:
         world, team = self._world, self._case.scenario.teams[0]
-        for watch in self._open("objects"):
-            assert watch.expectation.objects is not None
-            count = sum(fits(thing, watch.expectation.with_) for thing in self._objects())
-            self._note(watch, watch.expectation.objects.holds(count), f"{count} such objects")
-        for watch in self._open("score"):
-            assert watch.expectation.score is not None
-            self._note(watch, watch.expectation.score.holds(world.scores[0]), f"a score of {world.scores[0]}")
+        # Chosen before any is met, so that a `then` comes at least a tick later.
+        for watch, gauge in [pair for pair in self._gauges if pair[0].is_open(self._tick)]:
+            self._note(watch, gauge.holds(self._scene))
         for watch in self._open("outcome") if world.over else ():
             outcome = "draw" if world.winner is None else "win" if world.winner == team else "loss"
             self._note(watch, outcome == watch.expectation.outcome, f"a {outcome}")
-
-    def _objects(self) -> Iterator[Description]:
-        teams, types = self._case.scenario.teams, self._world.types
-        sides = ["own", *("ally" if team == teams[0] else "enemy" for team in teams[1:]), "neutral"]
-        columns = ["type", "owner", "x", "y", "hp", "minerals", "activity"]
-        for kind, owner, x, y, hp, minerals, activity in self._world.everything()[columns].tolist():
-            figures = {"owner": [owner], "x": [x], "y": [y], "hp": [hp], "minerals": [minerals]}
-            finished = "no" if activity == UNFINISHED else "yes"
-            yield {"type": [types[kind].name], "side": [sides[owner]], "finished": [finished], **figures}
 
 
 def _show(description: Description, keys: list[str]) -> str:
