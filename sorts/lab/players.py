@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from os.path import expanduser
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from sorts.agent import Agent
 from sorts.bots import BOTS, made_for
@@ -29,6 +29,11 @@ from sorts.model.actions import no_actions
 from sorts.model.kernel import Table
 from sorts.model.player import Player
 from sorts.model.view import Setting, View
+from sorts.strategy.strategist import Strategist
+from sorts.strategy.tree import Tree
+
+if TYPE_CHECKING:
+    from sorts.strategy.knowledge import Record
 
 Output = Callable[[str], object]
 
@@ -51,10 +56,14 @@ class RuleEntrant:
     settings: Settings
     tunables: Mapping[str, Value]
     attached: Attachments
+    record: "Record | None" = None  # of earlier games against this opponent, if it is to learn
 
     def seat(self, setting: Setting, seed: int, listener: Listener | None, output: Output | None) -> Agent:
         engine = create(self.program, self.engine, seed, listener, output)
-        dispatcher = Dispatcher(Side(setting, self.settings, attached=self.attached), listener)
+        side, tree = Side(setting, self.settings, attached=self.attached), self.attached.tree(self.tunables)
+        if tree or self.record is not None:
+            side.strategist = Strategist(setting, side.perception, tree, self.record)
+        dispatcher = Dispatcher(side, listener)
         return Agent(engine, dispatcher, SchemaLink(engine, dispatcher, self.tunables))
 
 
@@ -120,7 +129,9 @@ def load_player(
     if path.suffix.lower() == ".soar":
         program = _load_rules(path)
         own, tunables = read_settings(settings, find_tunables(program.sources))
-        return RuleEntrant(name, program, engine, own, tunables, find_attachments(program.sources))
+        attached = find_attachments(program.sources)
+        _vet_forced(name, own.strategy, attached.tree(tunables))
+        return RuleEntrant(name, program, engine, own, tunables, attached)
     if path.suffix.lower() == ".py":
         return _load_python(name, settings)
     known = [*bundled_agents(), *(f"bot:{bot}" for bot in (*BOTS, *RESIDENTS))]
@@ -130,6 +141,18 @@ def load_player(
         f"There is no player {name!r}.{suggestion(name, known)} Give a .soar or .py file, an agent's folder, "
         f"sorts2006:FILE, sorts2008:FILE, or one of: {', '.join(known)}."
     )
+
+
+def _vet_forced(player: str, forced: str | None, tree: Tree | None) -> None:
+    if forced is None:
+        return
+    if tree is None:
+        raise UsageError(f"{player} names no strategy tree, so it has no strategy {forced!r} to play.")
+    own = [name for name, strategy in tree.strategies.items() if not strategy.played_by]
+    if forced not in own:
+        raise UsageError(
+            f"strategy must be one of {', '.join(own)}, not {forced!r}.{suggestion(forced, own)}"
+        )
 
 
 def _load_rules(path: Path) -> Program:

@@ -16,10 +16,13 @@ from sorts.files import RULES, read_text
 
 if TYPE_CHECKING:
     from sorts.model.unit_types import UnitTypes
+    from sorts.strategy.tree import Tree
 
 # Each kind's reader, imported only if it is needed. It takes a path, and returns an object whose `vet(types)`
 # raises `UserError` if the file does not suit a game's unit types.
-READERS: Final[dict[str, str]] = {}
+READERS: Final[dict[str, str]] = {
+    "strategies": "sorts.strategy.tree_file:read_tree",
+}
 
 _LINE = re.compile(r"^[ \t]*#@([\w-]+)[ \t]*(.*?)[ \t]*$", re.MULTILINE)
 
@@ -32,6 +35,10 @@ class Attachments:
     def of(self, kind: str) -> dict[str, Any]:
         """The files of one kind in the order of loading, each under its file's name without the suffix."""
         return {name: file for (its_kind, name), file in self.files.items() if its_kind == kind}
+
+    def tree(self, tunables: Mapping[str, object]) -> "Tree | None":
+        """The first strategy tree that is named, with these values for the tunables in it."""
+        return next((tree.tuned(tunables) for tree in self.of("strategies").values()), None)
 
     def vet(self, types: "UnitTypes") -> None:
         for file in self.files.values():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sorts.engine.interface import Command
 from sorts.events import Listener
-from sorts.middleware import queries, unit_commands, vision_commands
+from sorts.middleware import queries, strategy_commands, unit_commands, vision_commands
 from sorts.middleware.arguments import Arguments, read_arguments
 from sorts.middleware.receipt import Receipt, RefusedError
 from sorts.middleware.schema.commands import COMMANDS
@@ -17,6 +17,7 @@ _HOMES = (
     unit_commands,
     vision_commands,
     queries,
+    strategy_commands,
 )
 _HANDLERS: dict[str, Callable[[Side, Receipt, Arguments], None]] = {
     name: handler

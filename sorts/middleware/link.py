@@ -8,6 +8,7 @@ from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.group_percepts import GroupPercepts
 from sorts.middleware.schema.commands import ANSWER
 from sorts.middleware.status_percepts import StatusPercepts
+from sorts.middleware.strategy_percepts import StrategyPercepts
 from sorts.middleware.vision_percepts import VisionPercepts
 
 _ANSWER = tuple(attribute.name for attribute in ANSWER)
@@ -32,6 +33,7 @@ class SchemaLink:
             GroupPercepts(engine, side),
             VisionPercepts(engine, side),
             StatusPercepts(engine, dispatcher),
+            *([StrategyPercepts(engine, side, side.strategist)] if side.strategist else []),
         )
         engine.write(engine.add(INPUT_LINK, "tunable"), tuple(tunables), tuple(tunables.values()))
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sorts.engine.interface import Value
-from sorts.errors import UsageError, suggestion
+from sorts.errors import SettingError, suggestion
 from sorts.middleware.tunables import Tunable
 
 RATE_WINDOW = 480  # ticks: a game minute
@@ -75,6 +75,9 @@ class Settings(BaseModel):
     mining_learning: bool = _setting(
         True, "yes or no", "Whether workers are reassigned from measured trip times"
     )
+    strategy: str | None = _setting(
+        None, "a strategy's name", "Play the way to this strategy of the agent's tree, and never switch"
+    )
 
     def pinned(self, key: str) -> bool:
         return key.replace("-", "_") in self.model_fields_set
@@ -98,17 +101,19 @@ def read_settings(
             try:
                 values[tunable.name] = tunable.read(value)
             except ValueError:
-                raise UsageError(f"{key} must be {tunable.allowed}, not {value!r}.") from None
+                raise SettingError(f"{key} must be {tunable.allowed}, not {value!r}.", typed) from None
         else:
             known = [*KEYS, *tunables]
-            raise UsageError(
-                f"There is no setting {typed!r}.{suggestion(key, known)} The settings are: {', '.join(known)}."
+            raise SettingError(
+                f"There is no setting {typed!r}.{suggestion(key, known)} The settings are: {', '.join(known)}.",
+                typed,
             )
     try:
         return Settings.model_validate(fixed), values
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        raise UsageError(f"{key} must be {KEYS[key].title}, not {fixed[key]!r}.") from None
+        typed = [typed for typed in given if _plain(typed) == key][-1]
+        raise SettingError(f"{key} must be {KEYS[key].title}, not {fixed[key]!r}.", typed) from None
 
 
 def _plain(key: str) -> str:

@@ -14,6 +14,7 @@ from sorts.navigation.tiles.walkers import TileWalkers
 from sorts.perception import Perception
 from sorts.perception.holdings import Holdings
 from sorts.perception.vision import Vision
+from sorts.strategy.strategist import Strategist
 
 
 class Side:
@@ -34,6 +35,7 @@ class Side:
         self.hands = Hands(setting)
         self.orders = Orders(self.hands, self.perception, keep_held)
         self.mining, self.combat = self._coordinators()
+        self.strategist: Strategist | None = None  # for an agent with a strategy tree or a knowledge file
         self.home: tuple[float, float] | None = None
         self._orders_seen = 0
 
@@ -48,6 +50,8 @@ class Side:
     def see(self, view: View) -> None:
         self.perception.see(view)
         self.holdings.see(view)
+        if self.strategist:
+            self.strategist.see(view)
         self._orders_seen = self.orders.version
         self.combat.begin()
 

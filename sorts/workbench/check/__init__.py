@@ -65,8 +65,8 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
         raise UserError(f"{path}: No such file or directory.{near_file(path)}")
     program = read(path)
     dialect = player.partition(":")[0]
-    find_attachments(program.sources)
     tunables, bad_tunables = _tunables(program)
+    find_attachments(program.sources).tree({name: tunable.default for name, tunable in tunables.items()})
     if not schema:
         found = _inspect(program, without_schema)
     elif dialect in DIALECTS:

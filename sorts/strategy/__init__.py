@@ -1,0 +1,1 @@
+"""What a strategist measures and computes. Rules make the choices."""

@@ -1,0 +1,155 @@
+"""The opponent model: what has been seen of the enemy, and which lines of the tree could have made it.
+
+A scout sees only a part, so a count is a lower bound. More of a type than a line could have bought by now speaks
+against that line. Fewer speaks against it only so far as the enemy's base has been looked at.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sorts.model.kernel import Table
+from sorts.model.unit_types import UnitTypes
+from sorts.model.view import ENEMY
+from sorts.strategy.tree import Tree
+
+Floats = NDArray[np.float64]
+
+HALF_LIFE: Final = 960  # ticks in which the sighting of a unit loses half its weight
+_STEP: Final = 64  # ticks between the rows of a timetable
+_PACE: Final = 1.3  # an opponent may be so many times faster or slower than the tree says
+_STRAY: Final = 0.3  # of any type, a line is forgiven about this many
+_AT_HOME: Final = 0.3  # the share of its soldiers that a look at a base should find
+_UNTIMELY: Final = 3.0  # the evidence, in nats, of an attack before a line has any
+
+
+@dataclass(frozen=True)
+class Sightings:
+    """By type. An object keeps its id in and out of the fog, so none is counted twice."""
+
+    seen: NDArray[np.int64]  # ever
+    alive: Floats  # not seen to die, each unit weighted by how lately it was seen
+    made: Floats  # the same, with the dead
+
+    @classmethod
+    def of(cls, tracks: Table, types: UnitTypes, tick: int) -> "Sightings":
+        enemy = tracks["side"] == ENEMY
+        kinds = tracks["type"][enemy]
+        weights = np.where(types.table["speed"][kinds] > 0, fading(tick - tracks["last_seen"][enemy]), 1.0)
+        return cls(
+            np.bincount(kinds, minlength=len(types)),
+            np.bincount(kinds, weights * tracks["alive"][enemy], len(types)).astype(float),
+            np.bincount(kinds, weights, len(types)).astype(float),
+        )
+
+
+@dataclass(frozen=True)
+class Look:
+    """How well the enemy's base has been looked at."""
+
+    share: float = 0.0  # of its ground, ever seen
+    tick: int = 0  # when, on average
+
+
+def fading(age: NDArray[np.int32] | int) -> Floats:
+    weights: Floats = np.exp2(np.divide(age, -HALF_LIFE))
+    return weights
+
+
+class OpponentModel:
+    """A probability for each line of the tree. `start` is what a player begins with, by type."""
+
+    def __init__(self, tree: Tree, types: UnitTypes, start: Floats, openings: Sequence[str] = ()) -> None:
+        """`openings` are those that this opponent was seen to use in earlier games."""
+        self.tree, self._types = tree, types
+        self.lines = list(tree.lines())
+        table = types.table
+        self._mobile = table["speed"] > 0
+        self._found = np.where(table["soldier"], _AT_HOME, 1.0)
+        self._costs = np.maximum(table["cost"], 1).astype(float)
+        ticks = np.arange(0, max(s.time for s in tree.strategies.values()) + 2 * _STEP, _STEP)
+        # [row, line, type]: what a line has by then, and the most that it may have.
+        tables = [self._timetable(line, start, ticks) for line in self.lines]
+        self._least, self._most = (np.stack(part, axis=1) for part in zip(*tables, strict=True))
+        self._attacks = np.array([self._first_attack(line) for line in self.lines])
+        self._chances = np.array(
+            [[tree.chance(name, line) for line in self.lines] for name in tree.strategies]
+        )
+        # Opponents need not share our tastes, so weights play no part: each fork is even.
+        prior = np.array(
+            [np.prod([1 / len(tree.following(s)) for s in (None, *line[:-1])]) for line in self.lines]
+        )
+        prior *= [1 + len(tree.following(None)) * openings.count(line[0]) for line in self.lines]
+        self._prior = np.log(prior)
+        self.belief: Floats = prior / prior.sum()
+
+    def weigh(self, tick: int, made: Floats, look: Look, attacked: int | None) -> None:
+        most = self._most[self._row(tick * _PACE)] + _STRAY
+        clarity = look.share * self._found * np.where(self._mobile, fading(tick - look.tick), 1.0)
+        least = self._least[self._row(look.tick / _PACE)] * clarity
+        expected = np.clip(made, np.minimum(least, most), most) + 1e-9
+        surprise = (made * np.log((made + 1e-9) / expected) - made + expected).sum(axis=1)  # Poisson deviance
+        if attacked is not None:
+            surprise += _UNTIMELY * (attacked * _PACE < self._attacks)
+        odds = self._prior - surprise
+        belief = np.exp(odds - odds.max())
+        self.belief = belief / belief.sum()
+
+    def likelihoods(self) -> dict[str, float]:
+        """For each strategy, the probability that the opponent's line runs through it."""
+        shares = dict.fromkeys(self.tree.strategies, 0.0)
+        for line, share in zip(self.lines, self.belief.tolist(), strict=True):
+            for name in line:
+                shares[name] += share
+        return shares
+
+    def likeliest(self, tick: int) -> tuple[str, str]:
+        """Its opening, and the strategy that it is at."""
+        shares, strategies = self.likelihoods(), self.tree.strategies
+        opening = now = max(self.tree.following(None), key=lambda s: shares[s.name]).name
+        while strategies[now].time < tick and (following := self.tree.following(now)):
+            now = max(following, key=lambda s: shares[s.name]).name
+        return opening, now
+
+    def advantages(self) -> dict[str, float]:
+        """For each strategy, the percent of games that it should win against what the opponent may be doing."""
+        return dict(zip(self.tree.strategies, (self._chances @ self.belief).tolist(), strict=True))
+
+    def telling(self, tick: int) -> tuple[int, float]:
+        """The type on which the likely lines will differ most at that tick, and by how many minerals' worth."""
+        counts = self._least[self._row(tick)]
+        spread = self.belief @ np.abs(counts - self.belief @ counts) * self._costs
+        return int(spread.argmax()), float(spread.max())
+
+    def _row(self, tick: float) -> int:
+        return min(round(tick / _STEP), len(self._least) - 1)
+
+    def _first_attack(self, line: tuple[str, ...]) -> float:
+        times = (s.time for s in map(self.tree.strategies.__getitem__, line) if s.purpose == "attack")
+        return next(times, np.inf)
+
+    def _timetable(
+        self, line: tuple[str, ...], start: Floats, ticks: NDArray[np.int64]
+    ) -> tuple[Floats, Floats]:
+        """Goals are bought in order, at an even rate of spending, between one strategy's time and the next's."""
+        numbers = self._types.numbers
+        times, counts = [0.0], [start.astype(float)]
+        spare = np.zeros((len(ticks), len(start)))
+        for strategy in map(self.tree.strategies.__getitem__, line):
+            began, steps = times[-1], [counts[-1]]
+            for goal in strategy.goals:
+                if goal.type in numbers:
+                    steps.append(step := steps[-1].copy())
+                    step[numbers[goal.type]] = max(step[numbers[goal.type]], int(goal.number))
+            spent = np.array([(step - steps[0]) @ self._costs for step in steps[1:]])
+            times += [*(began + (strategy.time - began) * spent / spent.max(initial=1)), strategy.time]
+            counts += [*steps[1:], steps[-1]]
+            for goal in strategy.keep:
+                if goal.type in numbers:
+                    column = spare[:, numbers[goal.type]]
+                    np.maximum(column, (ticks > strategy.time) * int(goal.number), out=column)
+        least = np.stack([np.interp(ticks, times, column) for column in np.transpose(counts)], axis=1)
+        return least, np.maximum(np.ceil(least), spare)

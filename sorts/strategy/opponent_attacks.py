@@ -1,0 +1,55 @@
+"""Notice the attacks on a player's bases: when each began, where, and with what."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Final
+
+import numpy as np
+
+from sorts.model.view import ENEMY, OWN, Setting, View
+
+_NEAR: Final = 16  # tiles from an own building
+_CALM: Final = 320  # ticks that part two attacks
+_PARTY: Final = 3  # fewer workers than this are scouts
+_MOST: Final = 4  # later attacks follow from how the game went, and not from habit
+
+
+@dataclass
+class Onset:
+    tick: int
+    place: complex
+    ended: int
+    attackers: dict[int, int] = field(default_factory=dict)  # types by id
+
+    @property
+    def force(self) -> Counter[int]:
+        return Counter(self.attackers.values())
+
+
+class AttackWatch:
+    def __init__(self, setting: Setting) -> None:
+        self._types, self._near = setting.types.table, _NEAR * setting.tile
+        self.attacks: list[Onset] = []
+
+    def see(self, view: View) -> None:
+        objects, types = view.objects, self._types
+        sides, kinds = objects["side"], objects["type"]
+        foes = np.flatnonzero((sides == ENEMY) & types["armed"][kinds] & ~types["building"][kinds])
+        if not len(foes):
+            return
+        places = objects["x"] + 1j * objects["y"]
+        buildings = places[(sides == OWN) & types["building"][kinds]]
+        apart = np.abs(places[foes, None] - buildings).min(axis=1, initial=np.inf)
+        foes = foes[apart < self._near]
+        if len(foes) < _PARTY:
+            foes = foes[types["soldier"][kinds[foes]]]
+        if not len(foes):
+            return
+        if not self.attacks or view.tick - self.attacks[-1].ended > _CALM:
+            if len(self.attacks) == _MOST:
+                return
+            self.attacks.append(Onset(view.tick, complex(places[foes].mean()), view.tick))
+        onset = self.attacks[-1]
+        onset.ended = view.tick
+        if view.tick - onset.tick <= _CALM:  # what comes later is reinforcement
+            onset.attackers |= zip(objects["id"][foes].tolist(), kinds[foes].tolist(), strict=True)
