@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sorts.cli.experiments import Conditions, plain_console, print_forfeits, showing_progress, with_conditions
-from sorts.cli.options import PLAYER_HELP, Game
+from sorts.cli.options import PLAYER_HELP, Game, Knowledge
 
 if TYPE_CHECKING:
     from sorts.lab.matches.match import Match
@@ -29,22 +29,24 @@ def match(
     store: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Keep results in this file, and resume from it.")
     ] = None,
+    knowledge: Knowledge = None,
 ) -> None:
     """Play every pair on each seed from both seats, and print a table with 95% intervals."""
     from sorts.lab.matches.match import forfeits
     from sorts.lab.matches.match import match as play_match
 
     against = against or []
-    conditions.vet(players + against, store, {})
-    with showing_progress(resumable=store is not None) as progress:
+    conditions.vet(players + against, store or knowledge, {})
+    with conditions.keywords() as keywords, showing_progress(resumable=store is not None) as progress:
         result = play_match(
             game,
             players,
             against=against,
             stop_early=stop_early,
             store=store,
+            knowledge=knowledge,
             progress=progress,
-            **conditions.keywords(),
+            **keywords,
         )
     print_forfeits(forfeits(result.fixtures, result.games))
     faults = {(one.name, one.faults[0]): None for game in result.games for one in game.players if one.faults}

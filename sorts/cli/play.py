@@ -16,12 +16,13 @@ from sorts.cli.options import (
     Fog,
     Game,
     Json,
+    Knowledge,
     Map,
     NoCheck,
     Set,
     SettingsFile,
     Ticks,
-    read_pairs,
+    given_settings,
 )
 from sorts.cli.probes import Probes, ProfileOption, StepOption
 from sorts.cli.view import NoBrowser, Port, Watch, seat_for, unfinished, watch_game
@@ -56,6 +57,11 @@ def play(
     replay: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Record the game, for `sorts view` and `sorts why`.")
     ] = None,
+    knowledge: Knowledge = None,
+    as_of: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Recall only the first N games of --knowledge, and add none."),
+    ] = None,
     watch: Watch = False,
     port: Port = 0,
     no_browser: NoBrowser = False,
@@ -81,20 +87,22 @@ def play(
             check_players([agent or game, opponent], map)
         from sorts.lab.single import prepare
 
-        settings = read_pairs(set_, settings_file)
-        first = seat_for(agent, settings, watch)
-        return prepare(
-            *(game, first, opponent, seed),
-            map=map,
-            fog=fog,
-            ticks=ticks,
-            settings=settings,
-            engine=engine,
-            seat=seat,
-            listener=probes.listener,
-            output=_write,
-            replay=replay,
-        )
+        with given_settings(set_, settings_file) as settings:
+            first = seat_for(agent, settings, watch)
+            return prepare(
+                *(game, first, opponent, seed),
+                map=map,
+                fog=fog,
+                ticks=ticks,
+                settings=settings,
+                engine=engine,
+                seat=seat,
+                listener=probes.listener,
+                output=_write,
+                replay=replay,
+                knowledge=knowledge,
+                as_of=as_of,
+            )
 
     # Whatever players print is kept off standard output, which holds only the result.
     with redirect_stdout(sys.stderr), announcing(lambda: _write(COMPILING)):
@@ -117,6 +125,13 @@ def play(
 
         print_summary(contest, result)
         print(probes.text(), end="")
+    if any(_ran_away(fault) for player in result.players for fault in player.faults):
+        raise typer.Exit(1)
+
+
+def _ran_away(fault: str) -> bool:
+    """Whether rules were stopped for growing without end. Those that merely run out of ideas fill the goal stack."""
+    return fault.startswith("Stopped") and "goal stack" not in fault
 
 
 def _write(text: str) -> None:

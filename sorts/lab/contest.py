@@ -5,6 +5,7 @@ from copy import copy
 from hashlib import blake2b
 from pathlib import Path
 from time import perf_counter
+from typing import TYPE_CHECKING, Any
 
 from sorts.agent import Agent
 from sorts.errors import UsageError
@@ -17,6 +18,9 @@ from sorts.lab.replays.recorder import Recorder
 from sorts.lab.result import PlayerResult, Result, Seconds
 from sorts.model.actions import no_actions
 from sorts.model.player import Player
+
+if TYPE_CHECKING:
+    from sorts.strategy.knowledge import Outcome
 
 
 class Contest:
@@ -42,6 +46,7 @@ class Contest:
         self._recorder = None if replay is None else Recorder(replay, entrants[0], listener)
         listener = self._recorder or listener
         self._turn = turn
+        self.on_end: Callable[[Result], None] | None = None  # hears the result, after the last tick
         self.game, self.seed, self.seat, self.listener = game, seed, seat, listener
         self.world = open_world(scenario, seed, ticks)
         self.ticks = self.world.setting(0).ticks if ticks is None else ticks
@@ -110,6 +115,8 @@ class Contest:
         self._total += perf_counter() - start
         if self._recorder is not None and world.over:
             self._recorder.record(self)
+        if self.on_end is not None and world.over:
+            self.on_end(self.result())
 
     def result(self) -> Result:
         world, first = self.world, self.players[self.seats[0]]
@@ -129,7 +136,17 @@ class Contest:
             players=[self._player_result(number) for number in self.seats],
             seconds=Seconds(total=self._total, game=self._total - thinking, others=thinking - own, **layers),
             stopped=self._stopped(),
+            seen=self._seen(first),
         )
+
+    def _seen(self, player: Player) -> dict[str, Any] | None:
+        strategist = player.side.strategist if isinstance(player, Agent) else None
+        if strategist is None or strategist.record is None:
+            return None
+        winner = self.world.winner
+        outcome: Outcome = "draw" if winner is None else "win" if winner == self._team else "loss"
+        experience = strategist.experience("unfinished" if self._stopped() else outcome, self.world.tick)
+        return experience.model_dump(mode="json", exclude={"number", "agent"})
 
     def _stopped(self) -> bool:
         """Whether the game would go on, had it been given its official length."""

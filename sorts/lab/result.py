@@ -51,6 +51,7 @@ class Result:
     seconds: Seconds
     forfeit: Forfeit | None = None
     stopped: bool = False  # by `ticks`, while still open: `winner` is then only who was ahead
+    seen: dict[str, Any] | None = None  # what the agent saw of its opponent, if it is learning
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

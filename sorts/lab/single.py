@@ -1,12 +1,13 @@
 """Play one game."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
 from typing import ParamSpec
 
-from sorts.errors import UsageError
+from sorts.errors import LayoutError, UsageError
 from sorts.events import Listener
 from sorts.lab.contest import Contest
 from sorts.lab.games import DEFAULT_OPPONENTS, load_game
@@ -32,12 +33,16 @@ def prepare(
     output: Output | None = None,
     replay: Name | None = None,
     fog: bool = False,
+    knowledge: Name | None = None,
+    as_of: int | None = None,
 ) -> Contest:
     """Set up a game of `mining`, `tanks`, `full` or `microrts`. `play` also plays it, and returns its result.
 
     `agent` and `opponent` are named as on the command line, and default to the game's own agent and its first
     bot. `settings` are the agent's, as `--set` gives them. `output` receives what the rules write.
     `replay` is a file to record the game in, and `fog` adds fog of war to a map that has none.
+    The agent learns from the file `knowledge`, and adds this game to it; with `as_of`, it recalls only so many
+    games against this opponent, and adds nothing.
     """
     scenario = load_game(game, map, fog)
     agent = agent or game
@@ -51,7 +56,24 @@ def prepare(
             "This game is played alone, so it takes no opponent. Compare players with `sorts match`."
         )
     path = None if replay is None else Path(replay)
-    return Contest(game, scenario, entrants, seed, ticks, seat, listener, output, replay=path)
+    note = None
+    if knowledge is not None:
+        from sorts.lab.learning import Learner
+
+        if len(entrants) == 1:
+            raise UsageError("This game is played alone, so there is no opponent to keep knowledge of.")
+        if path is not None and path.resolve() == Path(knowledge).resolve():
+            raise UsageError(f"{path} is named twice, and would be overwritten. Choose another file.")
+        learner, other = Learner(knowledge, entrants[0], game, map, as_of), entrants[1].name
+        entrants[0], note = learner.briefed(other), partial(learner.note, other)
+    elif as_of is not None:
+        raise UsageError("--as-of goes with --knowledge.")
+    try:
+        contest = Contest(game, scenario, entrants, seed, ticks, seat, listener, output, replay=path)
+    except LayoutError as error:
+        raise LayoutError(f"{map or game}: {error}") from None
+    contest.on_end = note
+    return contest
 
 
 def _played_out(start: Callable[_P, Contest]) -> Callable[_P, Result]:

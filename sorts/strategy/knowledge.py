@@ -19,6 +19,8 @@ _PATIENCE: Final = 60  # seconds to wait for another writer
 _Count = Annotated[int, Field(ge=0, le=10**9)]
 _Offset = Annotated[int, Field(ge=-(10**6), le=10**6)]
 
+Outcome = Literal["win", "draw", "loss", "unfinished"]
+
 
 class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -38,7 +40,7 @@ class Experience(_Entry):
 
     number: _Count = 0  # among the games against this opponent, from 1
     agent: str = ""
-    result: Literal["win", "draw", "loss"]
+    result: Outcome
     ticks: _Count
     played: tuple[str, ...] = ()  # its own strategies, in order
     opening: str | None = None  # the opponent's, if it was seen well enough to tell

@@ -23,11 +23,19 @@ class Lesson:
     def of(cls, record: Record, opening: str, expected: float, length: int) -> "Lesson":
         """`expected` is the percent of wins that the counter table foretells, and `length` a game's ticks."""
         weight, worth = _PRIOR_GAMES, _PRIOR_GAMES * expected / 100
-        tried = [(age, game) for age, game in enumerate(reversed(record)) if game.played[:1] == (opening,)]
+        tried = [
+            (age, game)
+            for age, game in enumerate(reversed(finished(record)))
+            if game.played[:1] == (opening,)
+        ]
         for age, game in tried:
             weight += _FADE**age
             worth += _FADE**age * _worth(game, length)
         return cls(len(tried), sum(game.result == "win" for _, game in tried), round(100 * worth / weight))
+
+
+def finished(record: Record) -> Record:
+    return tuple(game for game in record if game.result != "unfinished")
 
 
 def _worth(game: Experience, length: int) -> float:
@@ -36,17 +44,18 @@ def _worth(game: Experience, length: int) -> float:
 
 
 def habits(record: Record) -> list[Attack]:
-    """The usual first attack, second and so on: each that came in at least a third of the latest games."""
+    """The usual first attack, second and so on: each that came in at least a third of the games that lasted."""
     latest = record[-_HABIT_GAMES:]
     found = []
     for wave in range(max((len(game.attacks) for game in latest), default=0)):
         attacks = [game.attacks[wave] for game in latest if wave < len(game.attacks)]
-        if 3 * len(attacks) < len(latest):
+        tick = min(attack.tick for attack in attacks)  # to be early costs less than to be late
+        if 3 * len(attacks) < sum(game.ticks >= tick for game in latest):
             break
         force = sum((Counter(attack.force) for attack in attacks), Counter[str]())
         found.append(
             Attack(
-                tick=min(attack.tick for attack in attacks),  # to be early costs less than to be late
+                tick=tick,
                 ahead=median_high(attack.ahead for attack in attacks),
                 aside=median_low(attack.aside for attack in attacks),
                 force={kind: max(round(count / len(attacks)), 1) for kind, count in force.most_common()},

@@ -1,6 +1,6 @@
 """One player's measures of its opponent and of its own plan, in this game and from earlier ones."""
 
-from typing import TYPE_CHECKING, Final, Literal
+from typing import TYPE_CHECKING, Final
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sorts.strategy.tree import Tree
 from sorts.strategy.tree_progress import Progress
 
 if TYPE_CHECKING:
-    from sorts.strategy.knowledge import Experience, Record
+    from sorts.strategy.knowledge import Experience, Outcome, Record
 
 REVIEW: Final = 32  # ticks between reviews
 _GLANCE: Final = 8  # and between looks for attackers
@@ -49,7 +49,7 @@ class Strategist:
         if view.tick - self.reviewed >= REVIEW:
             self._review(view)
 
-    def experience(self, result: Literal["win", "draw", "loss"], ticks: int) -> "Experience":
+    def experience(self, result: "Outcome", ticks: int) -> "Experience":
         from sorts.strategy.knowledge import Attack, Experience
 
         attacks = []

@@ -100,6 +100,7 @@ class Fixture:
     competitors: tuple[Competitor, ...]  # the agent, then any opponent
     seed: int
     seat: int
+    recalled: tuple[str, int] | None = None  # the agent's knowledge file, and how many games it had on record
 
     @property
     def key(self) -> str:
@@ -119,6 +120,7 @@ class Fixture:
             ("--map", venue.map),
             ("--ticks", venue.ticks),
             ("--engine", None if venue.engine == "native" else venue.engine),
+            *zip(("--knowledge", "--as-of"), self.recalled or (), strict=False),
         ]
         words = [str(word) for option in options if option[1] is not None for word in option]
         return shlex.join(

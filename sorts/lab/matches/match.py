@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sorts.errors import UsageError
 from sorts.files import read_toml
 from sorts.lab.matches.arena import TIMEOUT, Arena, Progress
+from sorts.lab.matches.course import Course
 from sorts.lab.matches.fixture import Competitor, Fixture, Name, Venue
 from sorts.lab.matches.seeds import Seeds, read_seeds
 from sorts.lab.matches.sheets import Row, frame, game_row, write_csv
@@ -83,6 +84,7 @@ def match(
     stop_early: bool = False,
     jobs: int = 1,
     store: Name | None = None,
+    knowledge: Name | None = None,
     cluster: str | None = None,
     timeout: float = TIMEOUT,
     progress: Progress | None = None,
@@ -91,7 +93,7 @@ def match(
 
     With `against`, each player meets those opponents instead. `settings`, or a file of them, are the first's.
     The first two players are compared by `measure`: points, score or lead. `stop_early` ends the match once
-    a sequential test tells them apart.
+    a sequential test tells them apart. The first player learns from the file `knowledge`, seed by seed.
     """
     seeds, players, against = read_seeds(seeds), listed(players), listed(against)
     venue = Venue.load(game, map, ticks, engine, fog)
@@ -105,6 +107,7 @@ def match(
         for n, name in enumerate(players + against)
     ]
     labels = _labels(entered)
+    course = None if knowledge is None else Course(knowledge, entered[0], venue, store)
     card = list(product(pairings, venue.seats))
     fixtures = [
         Fixture(venue, tuple(entered[n] for n in pairing), seed, seat)
@@ -119,7 +122,7 @@ def match(
         return Comparison.of(labels[0], labels[1], differences, measure, stop_early)
 
     with Arena(len(fixtures), jobs, store, cluster, timeout, progress) as arena:
-        results = arena.play(fixtures)
+        results = course.play(arena, fixtures, len(card)) if course else arena.play(fixtures)
         for _ in seeds:
             games += (played := list(islice(results, len(card))))
             latest = _outings([pairing for pairing, _ in card], played, len(entered))
