@@ -22,5 +22,8 @@ class Purse:
         self._claims[unit] = cost
         return True
 
+    def promised(self, unit: int) -> bool:
+        return unit in self._claims
+
     def release(self, unit: int) -> None:
         self._claims.pop(unit, None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from sorts.engine.interface import Command
 from sorts.events import Listener
-from sorts.middleware import queries, strategy_commands, unit_commands, vision_commands
+from sorts.middleware import economy_queries, queries, strategy_commands, unit_commands, vision_commands
 from sorts.middleware.arguments import Arguments, read_arguments
 from sorts.middleware.receipt import Receipt, RefusedError
 from sorts.middleware.schema.commands import COMMANDS
@@ -14,6 +14,7 @@ from sorts.middleware.side import Side
 
 # Each command is carried out by the function of its name in one of these.
 _HOMES = (
+    economy_queries,
     unit_commands,
     vision_commands,
     queries,

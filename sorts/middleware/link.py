@@ -5,6 +5,7 @@ from typing import Protocol
 
 from sorts.engine.interface import INPUT_LINK, Command, Engine, Value
 from sorts.middleware.dispatch import Dispatcher
+from sorts.middleware.economy_percepts import EconomyPercepts
 from sorts.middleware.group_percepts import GroupPercepts
 from sorts.middleware.schema.commands import ANSWER
 from sorts.middleware.status_percepts import StatusPercepts
@@ -33,6 +34,7 @@ class SchemaLink:
             GroupPercepts(engine, side),
             VisionPercepts(engine, side),
             StatusPercepts(engine, dispatcher),
+            EconomyPercepts(engine, side),
             *([StrategyPercepts(engine, side, side.strategist)] if side.strategist else []),
         )
         engine.write(engine.add(INPUT_LINK, "tunable"), tuple(tunables), tuple(tunables.values()))

@@ -37,6 +37,7 @@ class Side:
         self.mining, self.combat = self._coordinators()
         self.strategist: Strategist | None = None  # for an agent with a strategy tree or a knowledge file
         self.home: tuple[float, float] | None = None
+        self.forecast_every = 0  # ticks between updates of the forecasts; 0 until the rules ask for them
         self._orders_seen = 0
 
     def feel(self, view: View) -> None:

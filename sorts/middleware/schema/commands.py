@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from sorts.middleware.schema.economy import ECONOMY_COMMANDS
 from sorts.middleware.schema.strategy import STRATEGY_COMMANDS
 from sorts.middleware.schema.terms import Attribute, CommandType, choice, flag, integer, points
 from sorts.perception.vision import FEATURES
@@ -261,4 +262,4 @@ _OTHERS = (
     ),
 )
 
-COMMANDS = {command.name: command for command in (*_LASTING, *_OTHERS, *STRATEGY_COMMANDS)}
+COMMANDS = {command.name: command for command in (*_LASTING, *_OTHERS, *ECONOMY_COMMANDS, *STRATEGY_COMMANDS)}

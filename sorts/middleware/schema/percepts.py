@@ -1,6 +1,7 @@
 """What rules find on the input link."""
 
 from sorts.middleware.schema.commands import LASTING_ORDERS
+from sorts.middleware.schema.economy import ECONOMY_PERCEPTS
 from sorts.middleware.schema.strategy import STRATEGY_PERCEPTS
 from sorts.middleware.schema.terms import Attribute, Percept, choice, flag, integer, points
 from sorts.perception.vision import FEATURES
@@ -154,4 +155,4 @@ CENSUS = Percept(
 
 TUNABLE = Percept("tunable", "One attribute for each `#@tunable` line in the rule files, with its value.", ())
 
-PERCEPTS = (GROUP, SECTOR, VISION, PINNED, GAME, MAP, CENSUS, *STRATEGY_PERCEPTS, TUNABLE)
+PERCEPTS = (GROUP, SECTOR, VISION, PINNED, GAME, MAP, CENSUS, *ECONOMY_PERCEPTS, *STRATEGY_PERCEPTS, TUNABLE)

@@ -1,0 +1,69 @@
+"""Where a template puts a building."""
+
+import math
+from collections import Counter
+from typing import Final
+
+import numpy as np
+
+from sorts.model.kernel import Table
+from sorts.model.unit_types import UnitType, UnitTypes
+from sorts.model.view import OWN
+from sorts.navigation.navigator import Navigator
+from sorts.strategy.base_ground import Ground, Point, Points, along, widest
+from sorts.strategy.base_templates import Template, fits
+
+# Distances in tiles.
+REACH: Final = 16  # of a base, from its centre
+_FOG: Final = 8  # how much farther a building goes to stand on ground that has been seen
+
+_COMPACT: Final = 0.7  # the pull of the centre, where that of the building's side is 1
+
+
+def centers(types: UnitTypes, fixed: Table, template: Template) -> Table:
+    suits = np.array([fits(template.center, kind) for kind in types])
+    found: Table = fixed[suits[fixed["type"]] & (fixed["side"] == OWN)]
+    return found
+
+
+def buildings_by_base(tile: int, fixed: Table, hubs: Table) -> list[Counter[int]]:
+    """For each centre, the own buildings by type that are nearest to it and within its reach."""
+    counts = [Counter[int]() for _ in hubs]
+    for number, x, y in fixed[fixed["side"] == OWN][["type", "x", "y"]].tolist() if counts else ():
+        away = np.maximum(np.abs(hubs["x"] - x), np.abs(hubs["y"] - y))
+        counts[away.argmin()][number] += bool(away.min() <= REACH * tile)
+    return counts
+
+
+def find_plot(
+    navigator: Navigator, fixed: Table, kind: UnitType, template: Template, center: Point, toward: Point
+) -> tuple[Point, bool] | None:
+    """A place for the building, and whether its ground has been seen. The enemy is expected from `toward`."""
+    tile = navigator.setting.tile
+    ground = Ground(navigator, fixed, kind, center, REACH * tile)
+    approach = _approach(navigator, center, toward)
+    away = np.hypot(*(approach - center).T)
+    front = approach[np.argmax(away >= min(template.front * tile, away.max()))]
+    heading, width = math.atan2(front[1] - center[1], front[0] - center[0]), template.opening_width * tile
+    for n in range(template.openings):
+        angle = heading + math.tau * n / template.openings
+        end = center + REACH * tile * np.array([math.cos(angle), math.sin(angle)])
+        ground.keep_off_way(np.array([center, end]) if n else approach[away <= REACH * tile], width)
+    zone = template.zone(kind)
+    x, y = center if zone is None else 2 * np.array(center) - front if zone == "protected" else front
+    cost = ground.distances((x, y)) + _COMPACT * ground.distances(center) + _FOG * tile * ~ground.explored
+    # Ground that cliffs cut off, or that is a long way round, is no part of this base.
+    for _ in range(REACH):
+        if not ground.free.any():
+            break
+        place, explored = ground.place(int(np.where(ground.free, cost, np.inf).argmin()))
+        if navigator.distance(approach[0], place, widest(navigator)) <= 3 * REACH * tile:
+            return place, explored
+        ground.keep_off(*place, 0, 0)
+    return None
+
+
+def _approach(navigator: Navigator, center: Point, toward: Point) -> Points:
+    """The way from a base to the enemy. A side that cliffs shield is not on it, and so needs no defence."""
+    way = navigator.path(toward, center, widest(navigator))
+    return along(np.array([center, toward]) if way is None else way[::-1], navigator.cell)
