@@ -17,6 +17,18 @@ class UsageError(UserError):
     status = 2
 
 
+class SettingError(UsageError):
+    """A setting that is unknown, or whose value is not allowed. `key` is as the user spelt it."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class LayoutError(UserError):
+    """A scenario that does not fit its map. Whoever knows the file's name adds it."""
+
+
 class MissingExtraError(UserError):
     """An optional dependency is not installed."""
 
@@ -44,6 +56,9 @@ def explain_fault(fault: Mapping[str, Any], model_at: Callable[[Any], Any]) -> s
         return f"{key}: there is no such key.{near} The keys are: {', '.join(allowed)}"
     if fault["type"] == "value_error":
         return f"{key}: {fault['ctx']['error']}".removeprefix(": ")
+    if fault["type"] == "too_long":
+        comma = " A decimal number takes a point." * (fault["ctx"]["max_length"] == 2)
+        return f"{key}: must have at most {fault['ctx']['max_length']} entries, not {len(fault['input'])}.{comma}"
     if fault["type"] == "missing":
         return f"{key}: must be given"
     return f"{key}: {fault['msg'].replace('Input should', 'must')}, not {fault['input']!r:.60}"

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -49,6 +50,8 @@ def options(
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports and games make many objects that last, and few cycles
+    if isinstance(sys.stdout, TextIOWrapper):  # users' names and text may not fit the locale's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="sorts")
     except UserError as error:

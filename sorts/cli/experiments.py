@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sorts.cli.check import check_players
-from sorts.cli.options import Engine, Fog, Json, Map, NoCheck, Set, SettingsFile, Ticks, read_pairs
+from sorts.cli.options import Engine, Fog, Json, Map, NoCheck, Set, SettingsFile, Ticks, given_settings
 from sorts.errors import UsageError
 
 if TYPE_CHECKING:
@@ -58,12 +58,12 @@ class Conditions:
         if not self.no_check:
             check_players([*players], self.map)
 
-    def keywords(self) -> dict[str, Any]:
+    @contextmanager
+    def keywords(self) -> Iterator[dict[str, Any]]:
         """For `sorts.match` and `sorts.tune`."""
         same = ("seeds", "map", "fog", "ticks", "engine", "measure", "jobs", "cluster", "timeout")
-        return {name: getattr(self, name) for name in same} | {
-            "settings": read_pairs(self.set_, self.settings)
-        }
+        with given_settings(self.set_, self.settings) as settings:
+            yield {name: getattr(self, name) for name in same} | {"settings": settings}
 
 
 def with_conditions(command: Callable[..., None]) -> Callable[..., None]:

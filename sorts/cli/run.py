@@ -71,7 +71,7 @@ class _Page:
 
     def write(self, text: str) -> None:
         if self._shown:
-            sys.stdout.write(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+            sys.stdout.write(text)
             self._midline = not text.endswith("\n") if text else self._midline
             return
         self.kept.append(text)

@@ -59,7 +59,7 @@ def tune(
         return
     store, against = store or STORE, against or []
     conditions.vet([agent or game, *against], store, {".html": report, ".toml": save})
-    with showing_progress(resumable=True) as progress:
+    with conditions.keywords() as keywords, showing_progress(resumable=True) as progress:
         study = run_study(
             *(game, agent, vary),
             against=against,
@@ -67,7 +67,7 @@ def tune(
             confirm=confirm,
             store=store,
             progress=progress,
-            **conditions.keywords(),
+            **keywords,
         )
     print_forfeits(study.forfeits)
     study.save_settings(save := save or FOLDER / f"{study.name}.toml")

@@ -51,7 +51,7 @@ def find_tunables(sources: Mapping[str, str]) -> dict[str, Tunable]:
     for path, text in sources.items():
         for line in _LINE.finditer(text):
             where = f"{path}:{text.count(chr(10), 0, line.start()) + 1}:1"
-            tunable = _parse(line[1])
+            tunable = _parse(line[1].rstrip())
             if tunable is None:
                 raise UserError(
                     f"{where}: write `#@tunable NAME DEFAULT LOW..HIGH` or `#@tunable NAME DEFAULT A|B`"

@@ -1,5 +1,6 @@
 """Scenario files as plain data, read without loading the simulator."""
 
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ def types_of_map(path: Path) -> list[str]:
         return []
     data = read_toml(path)
     ruleset = find_map(path.parent, str(data.get("ruleset", "")))
-    return _types(data) + (_types(read_toml(ruleset)) if ruleset.is_file() else [])
+    return _types(data) + (_types(read_toml(ruleset)) if isfile(ruleset) else [])
 
 
 def bundled_types() -> list[str]:

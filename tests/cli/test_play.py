@@ -1,25 +1,10 @@
 import json
-import sys
 
 import pytest
 
 from sorts import __version__
-from sorts.cli import main
 from sorts.files import MAPS
 from sorts.lab.replays.reader import Replay
-
-
-@pytest.fixture
-def sorts(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["sorts", *line.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return ended.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_version(sorts):
