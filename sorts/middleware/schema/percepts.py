@@ -153,6 +153,28 @@ CENSUS = Percept(
     ),
 )
 
+OUTCOME = Percept(
+    "outcome",
+    "How the game ended. Only `sorts train` shows it, after the last tick, so that rules can give a reward.",
+    (
+        choice("result", ("won", "lost", "draw"), "A game played alone is a draw"),
+        integer("score", "This player's score"),
+        integer("enemy-score", "The highest score of an opponent, or 0"),
+    ),
+)
+
 TUNABLE = Percept("tunable", "One attribute for each `#@tunable` line in the rule files, with its value.", ())
 
-PERCEPTS = (GROUP, SECTOR, VISION, PINNED, GAME, MAP, CENSUS, *ECONOMY_PERCEPTS, *STRATEGY_PERCEPTS, TUNABLE)
+PERCEPTS = (
+    GROUP,
+    SECTOR,
+    VISION,
+    PINNED,
+    GAME,
+    MAP,
+    CENSUS,
+    *ECONOMY_PERCEPTS,
+    *STRATEGY_PERCEPTS,
+    OUTCOME,
+    TUNABLE,
+)
