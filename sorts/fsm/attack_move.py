@@ -1,7 +1,6 @@
-"""Walk to a point and fight whatever is met: approaching <-> fighting, and guarding once there."""
+"""Go to a place as one of a squad, and be guarding once there. The squad says whether to fight on the way."""
 
 from sorts.fsm.attack import Attack
-from sorts.fsm.behaviour import Event
 
 
 class AttackMove(Attack):
@@ -9,8 +8,28 @@ class AttackMove(Attack):
 
     name = "attack-move"
 
-    def on_the_way(self, event: Event) -> None:
-        if event is Event.ARRIVED and self.heading == self.squad.goal:
-            self.state = "guarding"
-        else:
-            super().on_the_way(event)
+
+class MoveInRanks(Attack):
+    name = "move"
+
+
+class Patrol(Attack):
+    name = "patrol"
+
+
+class StandGround(Attack):
+    name = "stand-ground"
+
+
+class Free(Attack):
+    name = "free"
+
+
+class Evade(Attack):
+    name = "evade"
+
+
+class Work(Attack):
+    """On the way to the minerals, or guarding those who mine them."""
+
+    name = "work"

@@ -1,5 +1,6 @@
 """One side's running behaviours: it wakes them with events, and collects their primitive actions."""
 
+import math
 from collections import defaultdict
 from itertools import islice
 
@@ -115,6 +116,23 @@ class Hands:
     def walk(self, unit: int, goal: Point, tolerance: float, speed: float = 0) -> None:
         """Head for a point. Units sent the same way on one tick share one search."""
         self._walks[unit] = (goal, tolerance, speed)
+
+    def stride(self, unit: int, start: Point, goal: Point, speed: float) -> None:
+        """Head for a point that is near, with no search if the way is straight."""
+        radius = self.view.objects["radius"][self.view.rows[unit]]
+        if math.dist(start, goal) <= radius / 2:
+            self.halt(unit)
+        elif isinstance(self.walkers, Walkers) and self.navigator.clear(start, goal, radius):
+            self._walks.pop(unit, None)
+            self.walkers.follow(self.view, unit, [goal], radius / 2, speed)
+        else:
+            self.walk(unit, self.on_map(complex(*goal)), radius / 2)
+
+    def on_map(self, place: complex) -> Point:
+        """The nearest point that lies half a tile inside the map."""
+        setting, edge = self.setting, self.setting.tile / 2
+        x, y = float(place.real), float(place.imag)
+        return min(max(x, edge), setting.width - edge), min(max(y, edge), setting.height - edge)
 
     def halt(self, unit: int) -> None:
         self._walks.pop(unit, None)

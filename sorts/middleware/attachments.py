@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # Each kind's reader, imported only if it is needed. It takes a path, and returns an object whose `vet(types)`
 # raises `UserError` if the file does not suit a game's unit types.
 READERS: Final[dict[str, str]] = {
+    "formation": "sorts.middleware.drill.formation:read_formation",
     "base": "sorts.strategy.base_templates:read_templates",
     "strategies": "sorts.strategy.tree_file:read_tree",
 }

@@ -5,7 +5,15 @@ from collections.abc import Callable, Sequence
 
 from sorts.engine.interface import Command
 from sorts.events import Listener
-from sorts.middleware import economy_queries, queries, strategy_commands, unit_commands, vision_commands
+from sorts.middleware import (
+    ally_commands,
+    economy_queries,
+    queries,
+    queue_command,
+    strategy_commands,
+    unit_commands,
+    vision_commands,
+)
 from sorts.middleware.arguments import Arguments, read_arguments
 from sorts.middleware.receipt import Receipt, RefusedError
 from sorts.middleware.schema.commands import COMMANDS
@@ -14,8 +22,10 @@ from sorts.middleware.side import Side
 
 # Each command is carried out by the function of its name in one of these.
 _HOMES = (
+    ally_commands,
     economy_queries,
     unit_commands,
+    queue_command,
     vision_commands,
     queries,
     strategy_commands,

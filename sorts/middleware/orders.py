@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from sorts.engine.interface import Value
 from sorts.fsm.behaviour import Behaviour
@@ -12,6 +13,11 @@ from sorts.fsm.train import Train
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt
 from sorts.perception import Perception
+
+
+class Itinerary(Protocol):
+    def review(self) -> None:
+        """Restart the order on its next step, or end it, if the time has come."""
 
 
 @dataclass(eq=False)
@@ -25,6 +31,7 @@ class Order:
     receipt: Receipt | None = None
     behave: Callable[[int], Behaviour] | None = None  # makes a member's behaviour, also for those that join
     hold: Receipt | None = None  # the `hold` or `split` that keeps the group together between orders
+    itinerary: Itinerary | None = None  # with one, the order outlasts its behaviours
     members: set[int] = field(default_factory=set)
     running: set[int] = field(default_factory=set)
     succeeded: int = 0
@@ -40,6 +47,7 @@ class Orders:
         self.keep_held = keep_held
         self.by_group: dict[int, Order] = {}
         self.by_unit: dict[int, Order] = {}
+        self._listed: dict[Order, Itinerary] = {}
         self.version = 0  # changes whenever an order begins or ends, or gains or loses a member
 
     def give(self, order: Order, units: Sequence[int]) -> None:
@@ -51,6 +59,8 @@ class Orders:
         self._withdraw(units, keeping=group)
         order.group = group
         self.by_group[group] = order
+        if order.itinerary:
+            self._listed[order] = order.itinerary
         self.add(order, units)
 
     def add(self, order: Order, units: Sequence[int]) -> None:
@@ -61,14 +71,26 @@ class Orders:
         self.by_unit.update(dict.fromkeys(units, order))
         self.version += 1
         _answer(order, order.hold, "running")
-        if order.behave is not None:
-            # All are listed first, because the first to start may fail at once.
-            order.running.update(units)
-            _answer(order, order.receipt, "running")
-            for unit in units:
-                behaviour = order.behave(unit)
-                behaviour.report = self._report
-                self.hands.start(behaviour)
+        self._start(order, units)
+
+    def restart(self, order: Order, behave: Callable[[int], Behaviour]) -> None:
+        """Give all of an order's members new behaviours."""
+        order.behave, order.succeeded = behave, 0
+        order.failures.clear()
+        self._start(order, sorted(order.members))
+
+    def end(self, order: Order) -> None:
+        """Stop what is left of an order, and answer by how its members fared."""
+        for unit in sorted(order.running):
+            self.hands.cancel(unit)
+        order.running.clear()
+        self.version += 1
+        self._end(order, cancelled=False)
+
+    def update(self) -> None:
+        """Call once a tick, after the commands."""
+        for itinerary in list(self._listed.values()) if self._listed else ():
+            itinerary.review()
 
     def hold(self, order: Order, receipt: Receipt) -> None:
         """Keep the order's group together, through later orders too, and report on it to this receipt."""
@@ -97,6 +119,16 @@ class Orders:
         """The behaviours that are making something."""
         return [job for job in self.hands.behaviours.values() if isinstance(job, Build | Train)]
 
+    def _start(self, order: Order, units: Sequence[int]) -> None:
+        if order.behave is not None:
+            # All are listed first, because the first to start may fail at once.
+            order.running.update(units)
+            _answer(order, order.receipt, "running")
+            for unit in units:
+                behaviour = order.behave(unit)
+                behaviour.report = self._report
+                self.hands.start(behaviour)
+
     def _withdraw(self, units: Sequence[int], keeping: int | None = None, died: bool = False) -> None:
         """Take units out of their orders. A group that is left empty is released, unless it is `keeping`."""
         touched: dict[Order, None] = {}
@@ -116,10 +148,10 @@ class Orders:
                 del self.by_group[order.group]
                 if order.group != keeping:
                     self.perception.release(order.group)
-            if order.running:
+            if order.running or (order.itinerary and order.members):
                 _answer(order, order.receipt, "running")
             elif order.receipt is not None:
-                self._end(order, cancelled=not order.members)
+                self._end(order, cancelled=not order.members and not died)
 
     def _report(self, unit: int, reason: str | None) -> None:
         order = self.by_unit[unit]
@@ -129,7 +161,7 @@ class Orders:
             order.succeeded += 1
         else:
             order.failures[reason] += 1
-        if not order.running:
+        if not order.running and not order.itinerary:
             self._end(order, cancelled=False)
 
     def _end(self, order: Order, cancelled: bool) -> None:
@@ -141,7 +173,8 @@ class Orders:
             _answer(order, order.receipt, "complete")
         else:
             _answer(order, order.receipt, "failed", max(troubles)[1] if troubles else "destroyed")
-        order.receipt = order.behave = None
+        order.receipt = order.behave = order.itinerary = None
+        self._listed.pop(order, None)
         if not self.keep_held:
             order.name = "none"
             if order.hold is None:

@@ -5,7 +5,7 @@ from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import RefusedError
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
-from sorts.model.view import OWN
+from sorts.model.view import AWAY, OWN
 
 
 def members(side: Side, group: int, parameter: str = "group") -> Table:
@@ -25,6 +25,23 @@ def own_members(side: Side, group: int, parameter: str = "group") -> Table:
     if found["side"][0] != OWN:
         raise RefusedError("not-own", parameter)
     return found
+
+
+def having(side: Side, units: Table, *abilities: str) -> Table:
+    kinds = side.setting.types.table[units["type"]]
+    able = units["activity"] != AWAY
+    for ability in abilities:
+        able &= kinds[ability] > 0
+    chosen: Table = units[able]
+    return chosen
+
+
+def able_members(side: Side, group: int, *abilities: str) -> Table:
+    units = own_members(side, group)
+    able = having(side, units, *abilities)
+    if not len(able):
+        raise RefusedError("busy" if (units["activity"] == AWAY).any() else "unable")
+    return able
 
 
 def point(side: Side, arguments: Arguments) -> Point:

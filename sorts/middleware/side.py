@@ -3,6 +3,7 @@
 from sorts.fsm.hands import Hands
 from sorts.middleware.attachments import Attachments
 from sorts.middleware.combat.coordinator import AttackCoordinator
+from sorts.middleware.gifts import Gifts
 from sorts.middleware.mining import MiningCoordinator
 from sorts.middleware.orders import Orders
 from sorts.middleware.settings import Settings
@@ -36,6 +37,7 @@ class Side:
         self.orders = Orders(self.hands, self.perception, keep_held)
         self.mining, self.combat = self._coordinators()
         self.strategist: Strategist | None = None  # for an agent with a strategy tree or a knowledge file
+        self.gifts = Gifts(self.hands)
         self.home: tuple[float, float] | None = None
         self.forecast_every = 0  # ticks between updates of the forecasts; 0 until the rules ask for them
         self._orders_seen = 0
@@ -45,6 +47,8 @@ class Side:
         if self.home is None:
             self._settle(view)
         self.hands.begin(view)
+        if self.gifts.waiting:
+            self.gifts.save()
         if len(view.died):
             self.orders.mourn(view.died.tolist())
 
@@ -63,6 +67,7 @@ class Side:
             self.perception.refresh()
 
     def act(self) -> Table:
+        self.orders.update()
         self.mining.update()
         self.combat.position()
         actions = self.hands.finish()

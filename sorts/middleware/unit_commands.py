@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from sorts.fsm.attack import Attack
-from sorts.fsm.attack_move import AttackMove
+from sorts.fsm.attack_move import AttackMove, MoveInRanks
 from sorts.fsm.behaviour import Behaviour
 from sorts.fsm.build import Build
 from sorts.fsm.hands import Point
 from sorts.fsm.move import Move
 from sorts.fsm.train import Train
 from sorts.middleware.arguments import Arguments
-from sorts.middleware.combat.coordinator import Squad
+from sorts.middleware.drill.briefing import brief, pace, waypoints
 from sorts.middleware.orders import Order
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import members, middle, own_members, point
+from sorts.middleware.referents import able_members, having, members, middle, own_members, point
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
 from sorts.model.view import AWAY, ENEMY, IDLE, OWN, UNFINISHED
@@ -23,25 +23,22 @@ from sorts.model.view import AWAY, ENEMY, IDLE, OWN, UNFINISHED
 
 def move(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     goal = point(side, arguments)
-    units = _nearest(_able(side, arguments, "speed"), goal, arguments["count"])
-    pace = _pace(side, units, arguments)
-    _give(
-        side,
-        receipt,
-        arguments,
-        units,
-        lambda unit: Move(side.hands, unit, goal, arguments["tolerance"], pace),
-    )
+    units = _nearest(able_members(side, arguments["group"], "speed"), goal, arguments["count"])
+    if arguments["formation"] == "none" and arguments["route"] is None:
+        speed, tolerance = pace(side, units, arguments), arguments["tolerance"]
+        _give(side, receipt, arguments, units, lambda unit: Move(side.hands, unit, goal, tolerance, speed))
+    else:
+        squad = brief(side, units, arguments, goal, waypoints(side, arguments), fights=False)
+        _give(side, receipt, arguments, units, lambda unit: MoveInRanks(side.hands, unit, squad))
 
 
 def attack(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    able = _able(side, arguments, "speed", "armed")
+    able = able_members(side, arguments["group"], "speed", "armed")
     targets = np.concatenate([members(side, group, "target") for group in arguments["target"]])
     if (targets["side"] != ENEMY).any():
         raise RefusedError("bad-target", "target")
     units = _nearest(able, middle(targets), arguments["count"])
-    squad = _squad(side, units, arguments, set(targets["id"].tolist()))
-    side.combat.direct(squad, units["id"].tolist())
+    squad = brief(side, units, arguments, set(targets["id"].tolist()), waypoints(side, arguments))
     # The same group may have new members by now, and those make it a new order.
     arguments = arguments | {"target": sorted(targets["id"].tolist())}
     _give(side, receipt, arguments, units, lambda unit: Attack(side.hands, unit, squad))
@@ -49,14 +46,13 @@ def attack(side: Side, receipt: Receipt, arguments: Arguments) -> None:
 
 def attack_move(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     goal = point(side, arguments)
-    units = _nearest(_able(side, arguments, "speed", "armed"), goal, arguments["count"])
-    squad = _squad(side, units, arguments, None)
-    squad.goal, squad.tolerance = goal, arguments["tolerance"]
+    units = _nearest(able_members(side, arguments["group"], "speed", "armed"), goal, arguments["count"])
+    squad = brief(side, units, arguments, goal, waypoints(side, arguments))
     _give(side, receipt, arguments, units, lambda unit: AttackMove(side.hands, unit, squad))
 
 
 def mine(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    units, patches = _able(side, arguments, "harvests"), None
+    units, patches = able_members(side, arguments["group"], "harvests"), None
     goal = middle(units)
     if arguments["target"] is not None:
         target = members(side, arguments["target"], "target")
@@ -141,7 +137,7 @@ def join(side: Side, receipt: Receipt, arguments: Arguments) -> None:
         raise RefusedError("bad-parameter", "into")
     if current := side.orders.by_group.get(arguments["into"]):
         abilities = _ABILITIES.get(current.name, ()) if current.running else ()
-        if current.running and (not abilities or len(_having(side, units, *abilities)) < len(units)):
+        if current.running and (not abilities or len(having(side, units, *abilities)) < len(units)):
             raise RefusedError("unable")
     order = _held(side, arguments["into"], "into")
     side.orders.add(order, units["id"].tolist())
@@ -155,6 +151,7 @@ _ABILITIES = {
     "attack": ("speed", "armed"),
     "attack-move": ("speed", "armed"),
     "mine": ("harvests",),
+    "queue": ("speed",),
 }
 
 
@@ -187,23 +184,6 @@ def _repeats(side: Side, receipt: Receipt, arguments: Arguments) -> bool:
     return True
 
 
-def _having(side: Side, units: Table, *abilities: str) -> Table:
-    kinds = side.setting.types.table[units["type"]]
-    able = units["activity"] != AWAY
-    for ability in abilities:
-        able &= kinds[ability] > 0
-    chosen: Table = units[able]
-    return chosen
-
-
-def _able(side: Side, arguments: Arguments, *abilities: str) -> Table:
-    units = own_members(side, arguments["group"])
-    able = _having(side, units, *abilities)
-    if not len(able):
-        raise RefusedError("busy" if (units["activity"] == AWAY).any() else "unable")
-    return able
-
-
 def _makers(side: Side, arguments: Arguments) -> Table:
     types, units = side.setting.types, own_members(side, arguments["group"])
     name = types[arguments["type"]].name
@@ -234,14 +214,3 @@ def _nearest(units: Table, place: Point, count: int | None) -> Table:
     distances = np.hypot(units["x"] - place[0], units["y"] - place[1])
     chosen: Table = units[np.sort(np.argsort(distances, kind="stable")[:count])]
     return chosen
-
-
-def _pace(side: Side, units: Table, arguments: Arguments) -> float:
-    return (
-        float(side.setting.types.table["speed"][units["type"]].min()) if arguments["together"] == "yes" else 0
-    )
-
-
-def _squad(side: Side, units: Table, arguments: Arguments, targets: set[int] | None) -> Squad:
-    spare, pace = arguments["spare-wounded"] == "yes", _pace(side, units, arguments)
-    return Squad(side.combat, targets, arguments["tactic"], arguments["prefer"], spare, pace)

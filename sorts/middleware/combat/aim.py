@@ -25,6 +25,8 @@ def worth(fighter: Record, victim: Record, kind: Record) -> float:
     value = kind["damage_rate"] * (1.0 if kind["soldier"] or victim["shooting"] else 0.2) + 0.001
     if fighter["prefer"] == WORKERS and kind["harvests"]:
         value *= 1000
+    value *= 1 + fighter["keenness"] * (victim["type"] == fighter["prey"])
+    value *= 1 + fighter["fixation"] * (victim["id"] == fighter["victim"])
     if fighter["prefer"] == TARGET and victim["id"] == fighter["target"]:
         value += 1000
     return float(value)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,52 +12,23 @@ from sorts.middleware.combat.aim import aim
 from sorts.middleware.combat.arc import assign_posts, find_front
 from sorts.middleware.combat.fighters import CELL, FIGHTER, add_lurkers, index_sides
 from sorts.middleware.combat.front import MARK
+from sorts.middleware.combat.matching import choose_victim, match_types
 from sorts.middleware.combat.positions import new_scores, position
+from sorts.middleware.combat.squad import Leash, Squad
 from sorts.middleware.combat.tactics import TACTIC_TABLE
-from sorts.middleware.schema.commands import PREFERENCES, TACTICS
+from sorts.middleware.schema.commands import TACTICS
 from sorts.model.kernel import Table
 from sorts.model.view import ENEMY, NOBODY, OBJECT
+from sorts.navigation.clearance import Points
 from sorts.perception import Perception
 
 REVIEW = 8  # ticks between looks at where a squad's targets are
-POST_TOLERANCE = 6.0
 PATIENCE = 480  # ticks with no shot and no ground gained, before a squad gives up
 
-
-@dataclass(eq=False)
-class Squad:
-    """Without targets it is on an attack-move to `goal`; with them, `goal` follows the nearest."""
-
-    coordinator: "AttackCoordinator"
-    targets: set[int] | None
-    tactic: str
-    prefer: str
-    spare_wounded: bool
-    pace: float
-    goal: Point = (-1, -1)
-    tolerance: float = 12
-    target: int = NOBODY
-    units: dict[int, None] = field(default_factory=dict)
-    posts: dict[int, Point] = field(default_factory=dict)
-    next_review: int = 0
-    nearest: float = math.inf
-    last_gain: int = 0
-
-    def enlist(self, unit: int) -> None:
-        self.units[unit] = None
-        self.coordinator.squads[self] = None
-        tactic, prefer = TACTICS.index(self.tactic), PREFERENCES.index(self.prefer)
-        fighter = (0, 0, self.target, tactic, prefer, 0, True, self.spare_wounded, False, False, False)
-        self.coordinator.fighters[unit] = fighter
-
-    def place_of(self, unit: int) -> tuple[Point, float]:
-        return (self.posts[unit], POST_TOLERANCE) if unit in self.posts else (self.goal, self.tolerance)
-
-    def discharge(self, unit: int) -> None:
-        del self.units[unit]
-        self.coordinator.fighters[unit] = 0
-        if not self.units:
-            del self.coordinator.squads[self]
+_KEENNESS = 20.0  # how much more an enemy is worth to the type that is matched with it
+_FIXATION = 20.0  # and to those that concentrate on it
+_WARNING = 2 * REVIEW  # ticks of an enemy's walking that an evading squad keeps outside its range
+_NOWHERE = np.zeros((0, 3))
 
 
 class AttackCoordinator:
@@ -96,7 +66,11 @@ class AttackCoordinator:
         for squad in list(self.squads):
             if dead and squad.targets:
                 squad.targets.difference_update(dead)
-            if view.tick >= squad.next_review or squad.target in dead:
+            if (
+                view.tick >= squad.next_review
+                or squad.target in dead
+                or (self._in_contact and self._has_new_wounded(squad))
+            ):
                 self._review(squad)
 
     def direct(self, squad: Squad, units: Sequence[int]) -> bool:
@@ -106,6 +80,12 @@ class AttackCoordinator:
         targets = self.perception.known[rows[rows != NOBODY]]
         if not len(targets):
             return False
+        if squad.leash:
+            targets = targets[squad.leash.allows(targets, self._reach(self._members(units)))]
+            if not len(targets):
+                squad.target, squad.goal = NOBODY, squad.leash.anchor
+                self.fighters["target"][list(squad.units)] = NOBODY
+                return True
         x, y = self._center(units)
         distances = np.hypot(targets["x"] - x, targets["y"] - y)
         distances[targets["id"] == squad.target] -= 2 * self.hands.setting.tile  # no dithering between two
@@ -149,27 +129,132 @@ class AttackCoordinator:
         objects, rows = self.hands.view.objects, self.hands.view.rows[units]
         return float(objects["x"][rows].sum()) / len(rows), float(objects["y"][rows].sum()) / len(rows)
 
+    def _members(self, units: Sequence[int]) -> Table:
+        found: Table = self.hands.view.objects[self.hands.view.rows[units]]
+        return found
+
+    def _reach(self, ours: Table) -> float:
+        return float(self._types["range"][ours["type"]].max())
+
+    def _gunners(self) -> Table:
+        """The enemies, in sight or remembered, that are there to shoot."""
+        known, types = self.perception.known, self._types
+        gunners: Table = known[
+            (known["side"] == ENEMY) & (types["armed"] & ~types["harvests"])[known["type"]]
+        ]
+        return gunners
+
+    def _has_new_wounded(self, squad: Squad) -> bool:
+        return bool(squad.wounded and squad.wounded.have_grown(self._members(list(squad.units)), self._types))
+
     def _review(self, squad: Squad) -> None:
         hands, units = self.hands, list(squad.units)
-        tick = hands.view.tick
-        attackers = [attack for unit in units if isinstance(attack := hands.behaviours[unit], Attack)]
-        squad.next_review = tick + REVIEW
-        distance = math.dist(self._center(units), squad.goal)
-        if distance < squad.nearest - hands.setting.tile:
-            squad.nearest, squad.last_gain = distance, tick
+        everyone = [attack for unit in units if isinstance(attack := hands.behaviours[unit], Attack)]
+        squad.next_review = hands.view.tick + REVIEW
+        attackers = self._spare_wounded(squad, everyone) if squad.wounded else everyone
+        units = [attack.unit for attack in attackers]
+        if attackers:
+            ended, reason = self._judge(squad, attackers, units)
+        else:
+            ended, reason = all(attack.state == "sheltering" for attack in everyone), "withdrawn"
+        if attackers and not ended:
+            self._deploy(squad, units)
+            loose = self._lead(squad, attackers) if squad.march else attackers
+            ended, reason = loose is None, "no-path"
+            steered = self.fighters["steered"]
+            for attack in loose or ():
+                if not steered[attack.unit]:
+                    attack.follow()
+        for attack in everyone if ended else ():
+            hands.end(attack, reason)
+
+    def _judge(self, squad: Squad, attackers: list[Attack], units: list[int]) -> tuple[bool, str | None]:
+        """Note the squad's progress. Returns whether its order has ended, and why if it has failed."""
+        tick, center = self.hands.view.tick, self._center(units)
+        distance = math.dist(center, squad.goal)
+        gaining = distance < squad.nearest - self.hands.setting.tile
+        if gaining:
+            squad.nearest = distance
         if squad.targets is None:
-            done, lost = all(attack.state == "guarding" for attack in attackers), False
+            squad.arrived = all(attack.state == "guarding" for attack in attackers)
+            done, lost = squad.arrived and not squad.lasting, False
         else:
             done, lost = not squad.targets, not self.direct(squad, units)
+        if squad.lasting and squad.arrived:
+            squad.settled = True
+        if gaining or squad.settled or (squad.march and squad.march.under_way):
+            squad.last_gain = tick
+        if squad.leash:
+            self._tie(squad, squad.leash, units, gaining)
         stalled = tick > max(squad.last_gain, self.fighters["last_fired"][units].max()) + PATIENCE
-        if done or lost or stalled:
-            for attack in attackers:
-                hands.end(attack, None if done else "target-lost" if lost else "no-progress")
-            return
-        self._deploy(squad, units)
-        for attack, steered in zip(attackers, self.fighters["steered"][units].tolist(), strict=True):
-            if not steered:
-                attack.follow()
+        return bool(done or lost or stalled), None if done else "target-lost" if lost else "no-progress"
+
+    def _tie(self, squad: Squad, leash: Leash, units: list[int], gaining: bool) -> None:
+        """The short-ranged get more rope, so that all go after the same enemies."""
+        fighters, ours = self.fighters, self._members(units)
+        if not leash.fixed and not fighters["contact"][units].any():
+            leash.drag(self._center(units), squad.goal, gaining)
+        fighters["anchor_x"][units], fighters["anchor_y"][units] = leash.anchor
+        fighters["leash"][units] = leash.length + self._reach(ours) - self._types["range"][ours["type"]]
+
+    def _spare_wounded(self, squad: Squad, everyone: list[Attack]) -> list[Attack]:
+        """Take the wounded out of the fight, and put back those that may return. Returns the fit."""
+        assert squad.wounded is not None
+        shelters = squad.wounded.sort(self._members(list(squad.units)), self._gunners(), self._types)
+        for attack in everyone:
+            if attack.unit in shelters:
+                place = shelters[attack.unit]
+                self.fighters[attack.unit] = 0
+                attack.withdraw(None if place is None else self.hands.on_map(place))
+            elif attack.withdrawn:
+                squad.arm(attack.unit)
+                attack.resume()
+                if squad.march:
+                    squad.march.forget(attack.unit)
+        return [attack for attack in everyone if not attack.withdrawn]
+
+    def _lead(self, squad: Squad, attackers: list[Attack]) -> list[Attack] | None:
+        """March the wings that are not in a fight. Returns the other units, or None if there is no way."""
+        assert squad.march is not None
+        by_unit = {attack.unit: attack for attack in attackers}
+        wings = squad.march.muster(self._members(list(by_unit)), squad.goal, squad.tolerance)
+        longest, loose = max(wing.ticks_left for wing, _ in wings), []
+        for wing, ours in wings:
+            its = [by_unit[unit] for unit in ours["id"].tolist()]
+            if self._is_engaged(squad, ours, has_stops=bool(wing.stops)):
+                wing.break_ranks()
+                loose += its
+                continue
+            haste = (
+                1 if longest <= wing.ticks_left + REVIEW or not wing.ticks_left else wing.ticks_left / longest
+            )
+            dangers = self._dangers(ours) if squad.evades else _NOWHERE
+            if not wing.lead(ours, squad.goal, REVIEW, haste, dangers):
+                return None
+            for attack in its:
+                attack.keep_rank(wing.arrived)
+        return loose
+
+    def _is_engaged(self, squad: Squad, ours: Table, has_stops: bool) -> bool:
+        """Ranks give way to the firing arc shortly before a fight, but only a fight takes them off a route."""
+        fighters, tactic = self.fighters[ours["id"]], self.tactics[TACTICS.index(squad.tactic)]
+        if has_stops:
+            return bool(tactic["distracted"] and fighters["contact"].any())
+        to_post = np.hypot(fighters["post_x"] - ours["x"], fighters["post_y"] - ours["y"])
+        near = to_post < tactic["alert"] * self._types["speed"][ours["type"]]
+        return bool((fighters["contact"] | (fighters["posted"] & near)).any())
+
+    def _dangers(self, ours: Table) -> Points:
+        """The circles that the middle of these units must keep out of."""
+        foes = self._gunners()
+        kinds, size = (
+            self._types[foes["type"]],
+            np.hypot(foes["half_width"], foes["half_height"]) + foes["radius"],
+        )
+        bulk = 1.5 * math.sqrt(len(ours)) * ours["radius"].max()
+        return np.column_stack(
+            (foes["x"], foes["y"], 1.1 * (kinds["range"] + size + bulk) + _WARNING * kinds["speed"])
+        )
 
     def _deploy(self, squad: Squad, units: list[int]) -> None:
         """Give out posts round the targets and the soldiers in the way, or else round the target building."""
@@ -177,23 +262,46 @@ class AttackCoordinator:
         if squad.posts:
             squad.posts.clear()
             self.fighters["posted"][units] = False
-        if not self._foes:
+        if squad.matches or squad.concentrates:
+            self.fighters["keenness"][units] = self.fighters["fixation"][units] = 0
+        if not self._foes or not squad.fights:
             return
-        ours, foes = view.objects[view.rows[units]], self._scene[self._scene["side"] == ENEMY]
+        ours, foes = self._members(units), self._scene[self._scene["side"] == ENEMY]
+        ours = ours[types["armed"][ours["type"]]]
+        if squad.leash and len(ours):
+            foes = foes[squad.leash.allows(foes, self._reach(ours))]
         front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
         if tactic["distracted"]:
             if (front & soldiers).any():
                 front = soldiers & np.isin(foes["id"], list(squad.targets or ()))
             find_front(types, ours, foes, tactic["alert"], front)
-        if (front & soldiers).any():
+        if pitched := (front & soldiers).any():
             front &= soldiers
         elif not (front & types["building"][foes["type"]]).any():
             return
-        space = self.hands.navigator.space(view)
-        for number in set(ours["type"].tolist()):
-            placed, posts = assign_posts(
-                ours[ours["type"] == number], foes[front], types[number], tactic, space
-            )
+        space, foes, numbers = self.hands.navigator.space(view), foes[front], set(ours["type"].tolist())
+        prey = (
+            match_types(types, sorted(numbers), sorted(set(foes["type"].tolist()))) if squad.matches else {}
+        )
+        for number in numbers:
+            alike, theirs = ours[ours["type"] == number], foes
+            if number in prey:
+                theirs = foes[foes["type"] == prey[number]]
+                self.fighters["prey"][alike["id"]], self.fighters["keenness"][alike["id"]] = (
+                    prey[number],
+                    _KEENNESS,
+                )
+            if squad.concentrates and pitched:
+                victim = squad.victims[number] = choose_victim(
+                    types, alike, theirs, squad.victims.get(number, NOBODY)
+                )
+                if victim != NOBODY:
+                    theirs = theirs[theirs["id"] == victim]
+                    self.fighters["victim"][alike["id"]], self.fighters["fixation"][alike["id"]] = (
+                        victim,
+                        _FIXATION,
+                    )
+            placed, posts = assign_posts(alike, theirs, types[number], tactic, space)
             for field_name, values in (("post_x", posts[:, 0]), ("post_y", posts[:, 1]), ("posted", True)):
                 self.fighters[field_name][placed["id"]] = values
             squad.posts.update(zip(placed["id"].tolist(), map(tuple, posts.tolist()), strict=True))

@@ -15,6 +15,13 @@ FIGHTER = np.dtype(
     [
         ("post_x", "f8"),  # its place on the firing arc, if it is `posted`
         ("post_y", "f8"),
+        ("anchor_x", "f8"),
+        ("anchor_y", "f8"),
+        ("leash", "f8"),  # how far from the anchor it will go to fight; 0 is any distance
+        ("keenness", "f8"),  # how much more than others its `prey` is worth to it
+        ("fixation", "f8"),  # and its `victim`
+        ("prey", "i4"),  # a type
+        ("victim", "i4"),  # an id
         ("target", "i4"),  # the id that its squad is heading for, or NOBODY on an attack-move
         ("tactic", "i4"),
         ("prefer", "i4"),

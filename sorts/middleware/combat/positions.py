@@ -42,6 +42,9 @@ def _pick_quarry(
         hostile = kind["soldier"] or (kind["armed"] and foe["shooting"])
         if not wanted and not (tactic["distracted"] and (hostile or fighter["target"] == NOBODY)):
             continue
+        tether = fighter["leash"]
+        if tether and gap_at(fighter["anchor_x"], fighter["anchor_y"], 0.0, foe) > tether + own["range"]:
+            continue
         steps = max(gap(unit, foe) - own["range"], 0.0) / own["speed"]
         if steps > CONTACT_STEPS + max(kind["range"] - own["range"], 0.0) / own["speed"]:
             continue

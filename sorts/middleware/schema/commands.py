@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sorts.middleware.schema.allies import ALLY_COMMANDS, HEAL
+from sorts.middleware.schema.drill import CONDUCT, DUTIES, MARCHING, PROGRESS, QUEUING
 from sorts.middleware.schema.economy import ECONOMY_COMMANDS
 from sorts.middleware.schema.strategy import STRATEGY_COMMANDS
 from sorts.middleware.schema.terms import Attribute, CommandType, choice, flag, integer, points
@@ -24,7 +26,7 @@ REASONS = {
     "group-gone": "No group has that id now",
     "unattended": "The group is neither attended nor an own held group",
     "not-own": "The group belongs to someone else",
-    "bad-target": "The target is not an enemy, or for `mine` not a mineral group",
+    "bad-target": "The target is not an enemy, or for `mine` and `work` not a mineral group",
     "unable": "No member can do that",
     "busy": "Every member that could do that is unfinished, or away building",
     "too-few-minerals": "The cost was not there in time",
@@ -37,9 +39,11 @@ REASONS = {
     "no-progress": "The attackers neither fired nor got closer for 480 ticks",
     "target-lost": "The targets left sight, and were not where they were last seen",
     "destroyed": "Its units died, or what they were building was destroyed",
+    "withdrawn": "All its units were wounded, and have reached their refuge",
     "no-minerals": "No patch is known",
     "no-depot": "There is nowhere to deliver",
     "no-such-feature": "No unattended group has that feature there",
+    "no-ally": "The player has no ally, or none of that number",
     "pinned": "The user fixed that with `--set`. The rest of a `look` still takes effect",
     "over-limit": "More groups were asked for than may be attended",
 }
@@ -91,6 +95,7 @@ _FIGHT = (
         "threat",
     ),
     flag("spare-wounded", "Whether hurt units let healthy ones take the enemy's shots", "yes"),
+    *CONDUCT,
 )
 _PAYMENT = (
     _amount("from-reserve", "How much of the cost may come out of the reserve", "minerals", 0),
@@ -107,7 +112,7 @@ _LASTING = (
         "move",
         "order",
         "Walk to a point. Soldiers fire at what they pass, but do not turn aside.",
-        (_GROUP, _X, _Y, _TOLERANCE, _TOGETHER, _COUNT, _ROLE),
+        (_GROUP, _X, _Y, _TOLERANCE, *MARCHING, _TOGETHER, _COUNT, _ROLE),
         _ACTING,
     ),
     CommandType(
@@ -118,6 +123,7 @@ _LASTING = (
             _GROUP,
             Attribute("target", "integer", "The id of an enemy group", required=True, many=True),
             *_FIGHT,
+            *MARCHING,
             _TOGETHER,
             _COUNT,
             _ROLE,
@@ -128,7 +134,7 @@ _LASTING = (
         "attack-move",
         "order",
         "Walk to a point, and fight whatever is met on the way.",
-        (_GROUP, _X, _Y, _TOLERANCE, *_FIGHT, _TOGETHER, _COUNT, _ROLE),
+        (_GROUP, _X, _Y, _TOLERANCE, *_FIGHT, *MARCHING, _TOGETHER, _COUNT, _ROLE),
         _ACTING,
     ),
     CommandType(
@@ -162,6 +168,23 @@ _LASTING = (
         ),
         _ACTING,
     ),
+    CommandType(
+        "queue",
+        "order",
+        "Add to the group's [list of orders](orders.md#lists-of-orders). Arrival advances the list, and the last "
+        "order persists. The newest `queue` answers for the list, and the earlier ones are then `complete`.",
+        (
+            _GROUP,
+            _required(choice("duty", DUTIES, "What it does on the way, and once there")),
+            replace(_ANY_X, meaning="The place; otherwise the route's end, or wherever the group then is"),
+            _ANY_Y,
+            integer("target", "The id of an enemy group for `free`, or of a mineral group for `work`"),
+            *QUEUING,
+            *(_TOLERANCE, *_FIGHT, *MARCHING, _TOGETHER, _ROLE),
+        ),
+        (*_ACTING, *PROGRESS),
+    ),
+    HEAL,
 )
 LASTING_ORDERS = tuple(command.name for command in _LASTING)
 
@@ -262,4 +285,7 @@ _OTHERS = (
     ),
 )
 
-COMMANDS = {command.name: command for command in (*_LASTING, *_OTHERS, *ECONOMY_COMMANDS, *STRATEGY_COMMANDS)}
+COMMANDS = {
+    command.name: command
+    for command in (*_LASTING, *_OTHERS, *ECONOMY_COMMANDS, *STRATEGY_COMMANDS, *ALLY_COMMANDS)
+}

@@ -6,7 +6,9 @@ import numpy as np
 
 from sorts.fsm.behaviour import Event
 from sorts.fsm.hands import Hands
-from sorts.middleware.combat.coordinator import AttackCoordinator, Squad
+from sorts.middleware.combat.coordinator import AttackCoordinator
+from sorts.middleware.combat.matching import choose_victim, match_types
+from sorts.middleware.combat.squad import Squad
 from sorts.middleware.tiles.choice import CARRY_ON, STEP, WAIT, cast, choose, is_threatened, new_stage
 from sorts.middleware.tiles.skirmish import ACTOR, STEPPING, pick_victim, strike
 from sorts.model.actions import ATTACK, MOVE, NOTHING, STOP
@@ -47,7 +49,8 @@ class TileCombat(AttackCoordinator):
             self._everyone = np.zeros(4 * len(objects), ACTOR)
         count = cast(objects, self.hands.setting.types.table, view.claims, tile, self._everyone)
         everyone, choices = self._everyone[:count], 0
-        squads = {unit: squad for squad in self.squads for unit in squad.units}
+        enlisted = self.fighters["enlisted"]
+        squads = {unit: squad for squad in self.squads for unit in squad.units if enlisted[unit]}
         ids = objects["id"].tolist()
         everyone["working"][: len(ids)] |= (objects["side"] == OWN) & np.array(
             [id not in squads for id in ids]
@@ -89,24 +92,46 @@ class TileCombat(AttackCoordinator):
         """Each goes for the target that is nearest to itself. With none, it keeps to its walk."""
         view, known, board = self.hands.view, self.perception.known, self._board
         if squad.targets is None:
-            x, y = board.middle(here)
-            near = np.hypot(known["x"] - x, known["y"] - y) <= _CONTACT * board.tile
-            prey = known[near & (known["side"] == ENEMY)]
+            prey = known[known["side"] == ENEMY]
         else:
             rows = self.perception.known_rows[sorted(squad.targets)]
             prey = known[rows[rows != NOBODY]]
+        if walks := squad.targets is None or squad.in_ranks:
+            x, y = board.middle(here)
+            prey = prey[np.hypot(prey["x"] - x, prey["y"] - y) <= _CONTACT * board.tile]
+        if len(prey) and (squad.leash or squad.matches or squad.concentrates):
+            prey = self._narrow(unit, squad, prey)
         if (
             squad.prefer == "workers"
             and (workers := self.hands.setting.types.table["harvests"][prey["type"]]).any()
         ):
             prey = prey[workers]
-        if squad.targets is None and bool(len(prey)) != (unit in self._engaged):
+        self.fighters["contact"][unit] = walks and len(prey)
+        if walks and bool(len(prey)) != (unit in self._engaged):
             self._engaged ^= {unit}
             self.hands.wake(unit, Event.CONTACT if len(prey) else Event.CLEAR)
         if not len(prey):
             return CARRY_ON
         ahead = board.next_tile(view, here, board.tiles_of(prey))
         return _step(here, ahead) if ahead and board.tolls(view)[ahead[1], ahead[0]] == FREE else WAIT
+
+    def _narrow(self, unit: int, squad: Squad, prey: Table) -> Table:
+        """Those of the prey that its squad's conduct leaves to a unit."""
+        types, ours = self._types, self._members(list(squad.units))
+        ours, number = ours[types["armed"][ours["type"]]], int(self._members([unit])["type"][0])
+        if squad.leash:
+            prey = prey[squad.leash.allows(prey, types["range"][number])]
+        soldiers = prey[types["soldier"][prey["type"]]]
+        if squad.matches:
+            matched = match_types(types, *(sorted(set(side["type"].tolist())) for side in (ours, soldiers)))
+            if number in matched:
+                prey = soldiers = soldiers[soldiers["type"] == matched[number]]
+        if squad.concentrates and len(soldiers):
+            alike, present = ours[ours["type"] == number], squad.victims.get(number, NOBODY)
+            victim = squad.victims[number] = choose_victim(types, alike, soldiers, present)
+            if victim != NOBODY:
+                prey = soldiers[soldiers["id"] == victim]
+        return prey
 
     def _make(self, everyone: Table, row: int, unit: int, here: Tile, move: int) -> None:
         hands, me = self.hands, everyone[row]

@@ -1,0 +1,1 @@
+"""Formations, marches and lists of orders."""

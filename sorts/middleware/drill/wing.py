@@ -1,0 +1,204 @@
+"""Walking in ranks. The front moves along its way as fast as the latest unit can keep its place."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Final
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from sorts.fsm.hands import Hands, Point
+from sorts.middleware.drill.formation import Formation
+from sorts.middleware.drill.ranks import lay_out
+from sorts.middleware.drill.way import Floats, Places, Way, crosses, detour, elbow_room
+from sorts.model.kernel import Table
+from sorts.navigation.clearance import Points
+from sorts.navigation.navigator import length
+
+MOST: Final = 128  # units that hold places in a wing; the rest follow behind
+
+_LEAD: Final = 22  # ticks of walking by which the places run ahead of their units
+_CREEP: Final = 0.25  # of its pace, which the front keeps up however late a unit is
+_STRAGGLING: Final = 160.0  # points beyond the ranks, past which a unit is not waited for
+_FORESIGHT: Final = 32.0  # points before a narrow place at which the ranks close up
+_STATION: Final = 12.0  # points between measures of the way's width
+_REPLAN: Final = 32  # ticks between looks at whether the way still holds
+_SETTLE: Final = 24  # ticks at the goal in which nobody gets nearer, after which the ranks will do
+
+
+class Wing:
+    """The units that share one path."""
+
+    def __init__(self, hands: Hands, formation: Formation, stops: Sequence[Point], tolerance: float) -> None:
+        self.hands = hands
+        self.formation = formation
+        self.stops = list(stops)  # still to be passed, before the goal
+        self.tolerance = tolerance
+        self.arrived = False
+        self._way: Way | None = None
+        self._goal: Point = (-1, -1)
+        self._marks: list[float] = []  # how far along the way each stop is
+        self._short = False  # the way ends short of the goal, for danger
+        self._heading: complex | None = None  # at the way's end
+        self._front = 0.0  # how far along the way the first rank's places are
+        self._depth = 0.0
+        self._pace = 1.0
+        self._checked = self._gained = 0
+        self._off = math.inf  # the least yet of the units' summed distances from their last places
+
+    @property
+    def ticks_left(self) -> float:
+        return 0 if self._way is None else max(self._way.length - self._front, 0) / self._pace
+
+    def break_ranks(self) -> None:
+        self._way, self.arrived = None, False
+
+    def lead(self, units: Table, goal: Point, ticks: int, haste: float, dangers: Points) -> bool:
+        """Send the units on for so many ticks, at this share of their pace. Returns False if there is no way.
+
+        `dangers` are circles to keep out of, each a row of x, y and radius.
+        """
+        spots, radius = units["x"] + 1j * units["y"], float(units["radius"].max())
+        if self._is_stale(goal, radius, dangers) and not self._plan(units, spots, goal, dangers):
+            return False
+        assert self._way is not None
+        if self.arrived:
+            return True
+        middle = self._way.point(self._front - self._depth / 2)
+        apart = np.abs(spots - middle)
+        order = np.argsort(apart, kind="stable")
+        reach = self._depth / 2 + _STRAGGLING
+        count = min(int(np.count_nonzero(apart <= apart[order[len(order) // 3]] + reach)), MOST)
+        off = self._dress(units[order[:count]], spots[order[:count]], ticks, haste)
+        coming = self._fetch(units["id"][order[count:]].tolist(), apart[order[count:]], middle, reach)
+        while self._marks and self._marks[0] <= self._front:
+            del self._marks[0], self.stops[0]
+        tick = self.hands.view.tick
+        if self.ticks_left or coming or off.sum() < self._off - radius:
+            self._off, self._gained = math.inf if self.ticks_left or coming else off.sum(), tick
+        settled = tick >= self._gained + _SETTLE or (self._off < math.inf and off.max() <= radius)
+        self.arrived = bool(settled and not self._short)
+        return True
+
+    def _is_stale(self, goal: Point, radius: float, dangers: Points) -> bool:
+        tick, navigator = self.hands.view.tick, self.hands.navigator
+        if self._way is None or goal != self._goal:
+            return True
+        due = tick >= self._checked + _REPLAN
+        if not due and not len(dangers):
+            return False
+        rest = self._way.after(self._front - self._depth - _LEAD * self._pace)
+        if len(dangers) and crosses(rest, dangers * (1, 1, 0.9)):
+            return True
+        if not due:
+            return False
+        self._checked = tick
+        return self._short or not all(navigator.clear(a, b, radius / 2) for a, b in pairwise(rest))
+
+    def _plan(self, units: Table, spots: Places, goal: Point, dangers: Points) -> bool:
+        navigator, radius = self.hands.navigator, float(units["radius"].max())
+        corners, stops, marks = np.array([self._start(spots, radius)]), [], []
+        for number, stop in enumerate((*self.stops, goal)):
+            leg = navigator.path(corners[-1], stop, radius)
+            if leg is None and number == len(self.stops):
+                return False
+            if leg is None:  # a stop that cannot be reached is passed over
+                continue
+            end = leg[-1]
+            if len(dangers) and crosses(leg, dangers):
+                leg = detour(navigator, corners[-1], end, radius, dangers)
+            self._short = math.dist(leg[-1], end) > navigator.setting.tile
+            corners = np.concatenate((corners, leg[1:]))
+            stops.append(stop)
+            marks.append(length(corners))
+        self.stops, self._marks = stops[:-1], marks[:-1]
+        self._goal, self._checked, self._off = goal, self.hands.view.tick, math.inf
+        if self._way is None:
+            self._depth = float(self._lay_out(units[:MOST], math.inf)[1][:, 0].max())
+        # So short a way has no direction to speak of, and the ranks would turn on the spot.
+        there = marks[-1] <= self.tolerance + self._depth / 2 and not self._short
+        self.arrived = there and self._heading is None
+        self._way = Way(corners[-1:] if there else corners, self._heading or 1)
+        self._heading = complex(self._way.at(np.array([self._way.length]))[1][0])
+        self._front = min(self._depth / 2, self._way.length)
+        return True
+
+    def _start(self, spots: Places, radius: float) -> Point:
+        """The middle of the main body, or the unit nearest to that if an obstacle stands between."""
+        apart = np.abs(spots - complex(np.median(spots.real), np.median(spots.imag)))
+        nearest = spots[apart.argmin()]
+        center = spots[np.abs(spots - nearest) <= self._depth / 2 + _STRAGGLING].mean()
+        there, here = (center.real, center.imag), (nearest.real, nearest.imag)
+        return there if self.hands.navigator.clear(here, there, radius) else here
+
+    def _lay_out(self, units: Table, room: float) -> tuple[list[np.ndarray], Floats]:
+        """Each class's rows of `units`, from the front, and the places for them all in that order."""
+        setting, classes = self.hands.setting, {}
+        for number in set(units["type"].tolist()):
+            key = self.formation.precedence(setting.types[number])
+            classes[key] = classes.get(key, False) | (units["type"] == number)
+        rows = [np.flatnonzero(classes[key]) for key in sorted(classes)]
+        pitches = [2 * float(units["radius"][its].max()) * self.formation.spacing for its in rows]
+        if setting.grid:
+            pitches = [setting.tile * round(pitch / setting.tile) for pitch in pitches]
+        return rows, lay_out(self.formation, [len(its) for its in rows], pitches, room)
+
+    def _dress(self, units: Table, spots: Places, ticks: int, haste: float) -> Floats:
+        """Move the front on, and send each unit to its place. Returns their distances from those."""
+        hands, way, radius = self.hands, self._way, float(units["radius"].max())
+        assert way is not None
+        speeds = hands.setting.types.table["speed"][units["type"]]
+        self._pace = float(speeds.min())
+        rows, layout = self._lay_out(units, math.inf)
+        first, width = self._front - max(self._depth, layout[:, 0].max()), 2 * layout[:, 2].max()
+        first -= _LEAD * self._pace  # the last units are this far behind their places
+        last = min(self._front + _FORESIGHT + _LEAD * self._pace / 2, way.length)
+        stations = np.arange(first, last + _STATION, _STATION).clip(None, last)
+        room = elbow_room(hands.navigator, *way.at(stations), radius, width)
+        if (narrowest := float(room.sum(axis=0).min())) < width:
+            rows, layout = self._lay_out(units, narrowest)
+        self._depth = float(layout[:, 0].max())
+
+        def places(layout: Floats) -> tuple[Places, Places]:
+            back, aside, half = layout.T
+            points, headings = way.at(self._front - back)
+            station = ((self._front - back - first) / _STATION + 0.5).astype(np.intp)
+            left, right = room[:, np.minimum(station, len(stations) - 1)]
+            shifted = aside + np.minimum(np.maximum(half - left, 0), right - half)
+            return points + 1j * headings * np.minimum(np.maximum(shifted, -left), right), headings
+
+        targets, headings = places(layout)
+        chosen, begun = np.empty(len(units), np.intp), 0
+        for its in rows:
+            costs = np.abs(spots[its, None] - targets[begun : begun + len(its)]) ** 2
+            chosen[its] = begun + linear_sum_assignment(costs)[1]
+            begun += len(its)
+        late = (np.abs(_onward(targets[chosen] - spots, headings[chosen])) / speeds).max()
+        stride = min(max(_LEAD - late, _CREEP * ticks), _LEAD if haste >= 1 else haste * ticks)
+        self._front = min(self._front + stride * self._pace, way.length)
+        targets, headings = places(layout[chosen])
+        steps = _onward(targets - spots, headings) if self.ticks_left else targets - spots
+        ends, off = spots + steps, np.abs(steps)
+        paces = off / max((off / speeds).max(), ticks / 2)
+        for row in np.argsort(chosen).tolist():  # the front first, which gives it the right of way
+            end, here = complex(ends[row]), complex(spots[row])
+            hands.stride(int(units["id"][row]), (here.real, here.imag), (end.real, end.imag), paces[row])
+        return off
+
+    def _fetch(self, units: list[int], apart: Floats, middle: complex, reach: float) -> bool:
+        """Send those without a place after the rest. Returns whether any is still far off."""
+        hands, due = self.hands, self.hands.view.tick == self._checked
+        far = [unit for unit, distance in zip(units, apart.tolist(), strict=True) if distance > reach]
+        room = max(reach / 2, 3 * math.sqrt(len(units)) * hands.setting.tile / 4)
+        for unit in far:
+            if due or not hands.walkers.walking(unit):
+                hands.walk(unit, hands.on_map(middle), room)
+        return bool(len(far) and apart.max() > room + reach)
+
+
+def _onward(steps: Places, headings: Places) -> Places:
+    """A unit that is ahead of its place only moves across, and waits."""
+    local = steps / headings
+    onward: Places = (np.maximum(local.real, 0) + 1j * local.imag) * headings
+    return onward
