@@ -16,7 +16,7 @@ from sorts.model.view import ENEMY
 from sorts.navigation.tiles.sites import find_tile
 from sorts.navigation.tiles.walkers import TileWalkers
 from sorts.strategy import base_plots
-from sorts.strategy.base_expansion import Field, depot_site, rank_fields
+from sorts.strategy.base_expansion import Field, Site, best_site, depot_site, rank_fields
 from sorts.strategy.base_ground import with_planned
 from sorts.strategy.base_templates import Template
 
@@ -38,22 +38,25 @@ def find_expansion(side: Side, receipt: Receipt, arguments: Arguments) -> None:
             return walkers.board.distance(start, goal)
         return navigator.distance(start, goal, worker.radius)
 
-    def site(field: Field) -> tuple[Point, bool] | None:
+    def site(field: Field) -> Site | None:
         if not isinstance(walkers, TileWalkers):
             return depot_site(navigator, fixed, depot, field, start)
         tile = find_tile(walkers.board, side.hands.view, field.center, 0, [it[1:] for it in planned(side)])
-        return tile and (tile, True)
+        return tile and Site(tile, True, math.dist(tile, field.center))
 
     fixed = with_planned(navigator, planned(side))
     limits = arguments["least"], arguments["keep-away"], arguments["caution"] / 100
-    for field in rank_fields(navigator, side.perception.known, fixed, walk, *limits):
-        if found := site(field):
-            receipt.results.update({"field-x": round(field.center[0]), "field-y": round(field.center[1])})
-            ticks = round(field.walk / worker.speed)
-            receipt.results.update(minerals=field.minerals, walk=ticks, danger=field.danger)
-            _answer(receipt, *found)
-            return
-    receipt.settle("failed", "no-site")
+    best = best_site(rank_fields(navigator, side.perception.known, fixed, walk, *limits), site, worker)
+    if best is None:
+        receipt.settle("failed", "no-site")
+        return
+    field, found = best
+    receipt.results.update({"field-x": round(field.center[0]), "field-y": round(field.center[1])})
+    receipt.results.update(
+        minerals=field.minerals, walk=round(field.walk / worker.speed), danger=field.danger
+    )
+    receipt.results["haul"] = round(found.haul)
+    _answer(receipt, found.place, found.explored)
 
 
 def find_plot(side: Side, receipt: Receipt, arguments: Arguments) -> None:

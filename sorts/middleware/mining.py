@@ -21,6 +21,7 @@ from sorts.navigation.walkers import Walkers
 
 _LATER_TRIPS: Final = 10  # over which a move to a better depot must pay off
 _WAITING: Final = 20  # a tick in a queue costs far more than a tick on the way, since it stands in the lanes
+_JAM: Final = 1.5  # digging times lost on a trip, with as many miners at a depot as it has places
 _RATE: Final = 0.2  # the weight of the latest trip in a route's delay
 _NOISE: Final = 8  # ticks of delay that traffic gives any route
 _OUTLIER: Final = 30  # ticks; a trip that is later than this has met with bad luck
@@ -152,7 +153,7 @@ class MiningCoordinator:
             later = None
             for route in self.routes.choices(depot, worker.kind, worker.patches):
                 out, back = (math.dist(here, route.spot) + route.bends) / speed, route.length / speed
-                later = _LATER_TRIPS * 2 * back if later is None else later
+                later = _LATER_TRIPS * (2 * back + self._crowding(depot, worker)) if later is None else later
                 if later + max(2 * back - gap / speed, gap / speed) > least:
                     break  # the rest are longer still
                 cost = out + back + later
@@ -164,6 +165,14 @@ class MiningCoordinator:
                     if cost < least:
                         best, least = _Trip(route, int(turn), turn + stay + back), cost
         return best
+
+    def _crowding(self, depot: int, worker: Harvest) -> float:
+        """The ticks that one more miner at a depot adds to a round of trips. It spreads them over the bases."""
+        if len(self.routes.depots) == 1:
+            return 0
+        crew = sum(trip.route.depot == depot for trip in self._trips.values())
+        digging = worker.kind.capacity * worker.kind.dig_time
+        return _JAM * digging * (crew / max(self.routes.places[depot], 1)) ** 2
 
     def _send_out(self, worker: Harvest, others: int) -> None:
         view, unit, kind = self.hands.view, worker.unit, worker.kind

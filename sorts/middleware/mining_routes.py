@@ -7,6 +7,7 @@ from typing import Final
 import numpy as np
 
 from sorts.middleware.mining_spots import SpotLayer, centre
+from sorts.model.geometry import gap
 from sorts.model.kernel import Record
 from sorts.model.unit_types import UnitType
 from sorts.model.view import NOBODY, OWN, UNFINISHED, View
@@ -15,6 +16,7 @@ from sorts.navigation.navigator import Navigator, length
 from sorts.navigation.timetable import Hull, hull
 
 _HANDOVER: Final = 2  # ticks for one worker to leave a spot and the next to step in
+_NEAR: Final = 10  # tiles from a depot within which a patch takes its share of the crowd
 
 Trade = tuple[str, frozenset[int] | None]  # a type of worker, and the patches that it may use
 
@@ -53,6 +55,7 @@ class RouteMap:
         self._navigator = navigator
         self.depots: dict[int, Record] = {}  # own and finished
         self.hulls: dict[int, Hull] = {}  # theirs
+        self.places: dict[int, int] = {}  # for each, how many can dig at once at the patches near it
         self.things: dict[int, Record] = {}
         self._surveyed = navigator.fixed[:0]
         self._rising: list[int] = []  # depots under construction
@@ -72,6 +75,10 @@ class RouteMap:
         self.hulls = {depot: hull(thing) for depot, thing in self.depots.items()}
         patches = [n for n, thing in self.things.items() if types[thing["type"]].resource and self.depots]
         homes, self._home = self._home, {n: self.nearest_depot(*centre(self.things[n])) for n in patches}
+        self.places = dict.fromkeys(self.depots, 0)
+        for patch, depot in self._home.items():
+            if gap(self.things[patch], self.depots[depot]) < _NEAR * self._navigator.setting.tile:
+                self.places[depot] += types[self.things[patch]["type"]].max_diggers
         moved = {depot for _, depot in homes.items() ^ self._home.items()}
         changes = [before.get(n, self.things.get(n)) for n in before.keys() ^ self.things.keys()]
         for key, (routes, _) in list(self._fields.items()):

@@ -1,7 +1,8 @@
 """Where a building may stand, so that it walls nothing in and blocks no mining.
 
 A building has a lane all round it, as wide as the widest unit needs. A way that the building cuts can follow that
-lane round it instead, so all that could be reached before can be reached after.
+lane round it instead, so all that could be reached before can be reached after. A depot must be near its patches,
+so a cliff may narrow its lane, if `Ground.cuts_nothing` finds another way round.
 """
 
 import math
@@ -21,7 +22,8 @@ from sorts.strategy.forecast import HAUL, hauls, own_depots
 Point = tuple[float, float]
 Points = NDArray[np.float64]
 
-_DIGGING_ROOM: Final = 2  # tiles round a patch
+_DIGGING_ROOM: Final = 2  # tiles round a patch; with less, the miners jam
+_DETOUR: Final = 3  # tiles beyond a building's lane, within which a way that it cuts must go round
 
 
 def with_planned(navigator: Navigator, planned: Sequence[tuple[int, float, float]]) -> Table:
@@ -46,10 +48,12 @@ def along(way: Points, step: float) -> Points:
     return np.column_stack([np.interp(marks, gone, way[:, axis]) for axis in (0, 1)])
 
 
-def crosses_cliff(navigator: Navigator, start: Point, end: Point) -> bool:
-    tile = navigator.setting.tile
-    columns, rows = (along(np.array([start, end]), tile / 4) // tile).astype(int).T
-    return bool((navigator.terrain[rows, columns] == CLIFF).any())
+def crosses_cliff(navigator: Navigator, starts: Points, ends: Points) -> NDArray[np.bool_]:
+    """[start, end]: whether a cliff lies on the straight line, which is about a haul long."""
+    shares = np.linspace(0, 1, 2 * HAUL)[:, None, None, None]
+    points = starts[:, None] * (1 - shares) + ends * shares
+    tiles = (points / navigator.setting.tile).astype(int)
+    return np.asarray((navigator.terrain[tiles[..., 1], tiles[..., 0]] == CLIFF).any(axis=0))
 
 
 class Ground:
@@ -64,8 +68,9 @@ class Ground:
         self._lane = 2 * widest(navigator) + 2 * navigator.cell
         self.xs = self._axis(near[0], reach, self._wide, setting.width)
         self.ys = self._axis(near[1], reach, self._high, setting.height)
-        self.free = ~self._touches(CLIFF)
-        self.explored = ~self._touches(UNKNOWN)  # else the fog may hide a cliff in the lane
+        self.free = ~self._touches(CLIFF, navigator.cell / 2)
+        self.roomy = ~self._touches(CLIFF, self._lane)  # where not, ask `cuts_nothing`
+        self.explored = ~self._touches(UNKNOWN, self._lane)  # else the fog may hide a cliff in the lane
         for x, y, wide, high, radius in fixed[["x", "y", "half_width", "half_height", "radius"]].tolist():
             self.keep_off(x, y, wide + radius + self._lane, high + radius + self._lane)
         self._keep_off_mining(near, reach)
@@ -93,6 +98,39 @@ class Ground:
         row, column = divmod(index, len(self.xs))
         return (self.xs.item(column), self.ys.item(row)), bool(self.explored[row, column])
 
+    def cuts_nothing(self, index: int) -> bool:
+        """Whether units of every size could still get from any side of a building there to any other."""
+        if self.roomy.flat[index]:
+            return True
+        from scipy.ndimage import binary_dilation, label  # slow to import, and seldom needed
+
+        navigator, cell, tile = self._navigator, self._navigator.cell, self._navigator.setting.tile
+        (x, y), explored = self.place(index)
+        margin = self._lane + _DETOUR * tile
+        rows, columns = (
+            np.arange(
+                max(int((at - half - margin) / cell), 0), min(int((at + half + margin) / cell), size - 1)
+            )
+            for at, half, size in zip(
+                (y, x), (self._high, self._wide), navigator.clearance.shape, strict=True
+            )
+        )
+        before = navigator.clearance[np.ix_(rows, columns)]
+        tiles = navigator.terrain[
+            np.ix_((rows * cell // tile).astype(int), (columns * cell // tile).astype(int))
+        ]
+        if explored:  # the answer is final, so it cannot rely on a way through the fog
+            before = before * (tiles != UNKNOWN)
+        dx, dy = np.abs(columns * cell - x) - self._wide, np.abs(rows * cell - y) - self._high
+        gaps = np.hypot(dx.clip(0), dy.clip(0)[:, None])
+        radii = {kind.radius for kind in navigator.setting.types if kind.speed > 0}
+        for room in sorted({*radii, *(radius + cell / 4 for radius in radii)}, reverse=True):
+            after = (before >= room) & (gaps >= room)
+            sides = label(after)[0][after & binary_dilation((before >= room) & ~after)]
+            if not len(sides) or sides.min() != sides.max():
+                return False
+        return True
+
     def _axis(self, middle: float, reach: float, half: float, size: int) -> Points:
         low, high = max(middle - reach, half + self._lane), min(middle + reach, size - half - self._lane)
         return np.arange(math.ceil(low), math.floor(high) + 1, self._step, dtype=np.float64)
@@ -101,14 +139,14 @@ class Ground:
         low, high = (middle - half - first) / self._step, (middle + half - first) / self._step
         return slice(max(math.floor(low) + 1, 0), max(math.ceil(high), 0))
 
-    def _touches(self, state: int) -> NDArray[np.bool_]:
-        """Whether the building or its lane would lie on such a tile. It counts them in a summed-area table."""
+    def _touches(self, state: int, margin: float) -> NDArray[np.bool_]:
+        """Whether the building or a margin round it would lie on such a tile. It counts them in a summed-area table."""
         tile, terrain = self._navigator.setting.tile, self._navigator.terrain
         sums = np.zeros((terrain.shape[0] + 1, terrain.shape[1] + 1), np.int32)
         sums[1:, 1:] = (terrain == state).cumsum(axis=0).cumsum(axis=1)
         (left, right), (top, bottom) = (
             (((axis - half) // tile).astype(int), np.ceil((axis + half) / tile).astype(int))
-            for axis, half in ((self.xs, self._wide + self._lane), (self.ys, self._high + self._lane))
+            for axis, half in ((self.xs, self._wide + margin), (self.ys, self._high + margin))
         )
         rows = sums[bottom] - sums[top]
         return np.asarray(rows[:, right] > rows[:, left])
@@ -128,7 +166,7 @@ class Ground:
             last = np.array([*end, patch["radius"] + 2 * worker, patch["radius"] + 2 * worker])
             for box in np.linspace(first, last, math.ceil(math.dist(start, end) / setting.tile) + 1).tolist():
                 self.keep_off(*box)
-            if crosses_cliff(navigator, start, end):
+            if crosses_cliff(navigator, first[None, :2], last[None, :2]).item():
                 ends = beside(*end, depot, 2.0 * worker), beside(*start, patch, 2.0 * worker)
                 if (way := navigator.path(*ends, worker)) is not None:
                     self.keep_off_way(way, self._lane + 4 * worker)

@@ -41,6 +41,7 @@ def find_plot(
     """A place for the building, and whether its ground has been seen. The enemy is expected from `toward`."""
     tile = navigator.setting.tile
     ground = Ground(navigator, fixed, kind, center, REACH * tile)
+    ground.free &= ground.roomy
     approach = _approach(navigator, center, toward)
     away = np.hypot(*(approach - center).T)
     front = approach[np.argmax(away >= min(template.front * tile, away.max()))]

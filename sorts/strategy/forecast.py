@@ -19,6 +19,8 @@ HAUL: Final = 10  # tiles from a depot's wall within which patches belong to its
 
 _WINDOW: Final = 240  # ticks over which income is measured: a few round trips
 _AT_WORK: Final = 96  # ticks for which a producer still counts as working after its last product
+_RELAY: Final = 1.75  # miners that can take turns at one place, at most
+_DEPTH: Final = 3.5  # tiles; patches that lie further behind the nearest are reached through its crowd
 _USABLE: Final = 0.4  # of a cluster's digging places; with more in use, the miners jam each other's lanes
 
 
@@ -121,13 +123,15 @@ def survey_bases(setting: Setting, known: Table, miners: Table) -> list[Base]:
     crews = np.bincount(hauls(depots, miners).argmin(axis=0), minlength=len(depots)).tolist()
     digging = max(worker.capacity * worker.dig_time, 1)
     trips = digging + 2 * np.maximum(gaps, 0) / worker.speed
-    places = np.maximum(_USABLE * types.table["max_diggers"][patches["type"]], 1) * trips / digging
+    places = np.maximum(_USABLE * types.table["max_diggers"][patches["type"]], 1)
+    places = places * np.minimum(trips / digging, _RELAY)
     bases = []
     for n, (id, x, y, activity) in enumerate(depots[["id", "x", "y", "activity"]].tolist()):
         served = (homes == n) & (gaps <= HAUL * setting.tile)
         count, minerals = int(served.sum()), int(patches["minerals"][served].sum())
-        room = round(places[served].sum())
-        rate = min(crews[n], room) * worker.capacity * count / trips[served].sum() if count else 0
+        foremost = gaps <= gaps[served].min(initial=math.inf) + _DEPTH * setting.tile
+        room = round(places[served & foremost].sum())
+        rate = crews[n] * worker.capacity * count / trips[served].sum() if count else 0
         lasts = ticks_until(minerals, rate)
         bases.append(Base(id, x, y, activity != UNFINISHED, count, minerals, crews[n], room, lasts))
     return bases

@@ -98,6 +98,7 @@ ECONOMY_COMMANDS = (
             points("field-x", "The middle of the field"),
             points("field-y", "The same, downward"),
             integer("minerals", "Known to be in the field"),
+            points("haul", "The mean distance from the depot's wall to the minerals"),
             integer("walk", "How long a worker takes to get there", "ticks"),
             integer("danger", "The strength of the known enemy soldiers and armed buildings within 20 tiles"),
         ),
