@@ -9,6 +9,7 @@ import typer
 
 from sorts import __version__
 from sorts.cli.check import check
+from sorts.cli.counters import counters
 from sorts.cli.match import match
 from sorts.cli.new import new
 from sorts.cli.play import play
@@ -24,6 +25,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(play)
 app.command()(match)
 app.command()(tune)
+app.command()(counters)
 app.command()(run)
 app.command()(check)
 app.command()(test)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitTypes
 from sorts.model.view import ENEMY
+from sorts.strategy.opponent_attacks import Onset
 from sorts.strategy.tree import Tree
 
 Floats = NDArray[np.float64]
@@ -23,7 +24,9 @@ _STEP: Final = 64  # ticks between the rows of a timetable
 _PACE: Final = 1.3  # an opponent may be so many times faster or slower than the tree says
 _STRAY: Final = 0.3  # of any type, a line is forgiven about this many
 _AT_HOME: Final = 0.3  # the share of its soldiers that a look at a base should find
-_UNTIMELY: Final = 3.0  # the evidence, in nats, of an attack before a line has any
+_UNTIMELY: Final = 4.0  # the most evidence, in nats, that an attack's time gives; its type gives as much
+_MARCH: Final = 1.2  # an attack arrives by so many times the tick on which it is ready
+_NEVER: Final = 1e6
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,9 @@ class OpponentModel:
         # [row, line, type]: what a line has by then, and the most that it may have.
         tables = [self._timetable(line, start, ticks) for line in self.lines]
         self._least, self._most = (np.stack(part, axis=1) for part in zip(*tables, strict=True))
-        self._attacks = np.array([self._first_attack(line) for line in self.lines])
+        self._attack_times, self._weapons = map(
+            np.array, zip(*map(self._first_attack, self.lines), strict=True)
+        )
         self._chances = np.array(
             [[tree.chance(name, line) for line in self.lines] for name in tree.strategies]
         )
@@ -86,15 +91,13 @@ class OpponentModel:
         self._prior = np.log(prior)
         self.belief: Floats = prior / prior.sum()
 
-    def weigh(self, tick: int, made: Floats, look: Look, attacked: int | None) -> None:
+    def weigh(self, tick: int, made: Floats, look: Look, attack: Onset | None) -> None:
         most = self._most[self._row(tick * _PACE)] + _STRAY
         clarity = look.share * self._found * np.where(self._mobile, fading(tick - look.tick), 1.0)
         least = self._least[self._row(look.tick / _PACE)] * clarity
         expected = np.clip(made, np.minimum(least, most), most) + 1e-9
         surprise = (made * np.log((made + 1e-9) / expected) - made + expected).sum(axis=1)  # Poisson deviance
-        if attacked is not None:
-            surprise += _UNTIMELY * (attacked * _PACE < self._attacks)
-        odds = self._prior - surprise
+        odds = self._prior - surprise - self._mistimed(tick, attack)
         belief = np.exp(odds - odds.max())
         self.belief = belief / belief.sum()
 
@@ -127,9 +130,22 @@ class OpponentModel:
     def _row(self, tick: float) -> int:
         return min(round(tick / _STEP), len(self._least) - 1)
 
-    def _first_attack(self, line: tuple[str, ...]) -> float:
-        times = (s.time for s in map(self.tree.strategies.__getitem__, line) if s.purpose == "attack")
-        return next(times, np.inf)
+    def _first_attack(self, line: tuple[str, ...]) -> tuple[float, int]:
+        """When a line attacks, and with which type: the first armed one that it keeps making, or its last goal."""
+        for strategy in map(self.tree.strategies.__getitem__, line):
+            if strategy.purpose == "attack":
+                listed = (self._types.numbers.get(g.type) for g in strategy.keep + strategy.goals[::-1])
+                return strategy.time, next((n for n in listed if n is not None and self._types[n].armed), 0)
+        return _NEVER, 0
+
+    def _mistimed(self, tick: int, attack: Onset | None) -> Floats:
+        """Against each line: an attack too soon for it or by another type, or none when its own is long due."""
+        ratio = np.log(max(attack.tick if attack else tick, 1) / self._attack_times)
+        surprise: Floats = np.clip(ratio - np.log(_PACE * _MARCH), 0, 1)
+        if attack:
+            force = np.bincount(list(attack.attackers.values()), minlength=len(self._types))
+            surprise += np.clip(-ratio - np.log(_PACE), 0, 1) + 1 - force[self._weapons] / force.sum()
+        return _UNTIMELY * surprise
 
     def _timetable(
         self, line: tuple[str, ...], start: Floats, ticks: NDArray[np.int64]

@@ -6,9 +6,10 @@ from typing import Final
 
 import numpy as np
 
-from sorts.model.view import ENEMY, OWN, Setting, View
+from sorts.model.kernel import Table
+from sorts.model.view import ENEMY, NOBODY, OWN, Setting, View
 
-_NEAR: Final = 16  # tiles from an own building
+_NEAR: Final = 22  # tiles from an own building, so as to take in an army that is posted before it
 _CALM: Final = 320  # ticks that part two attacks
 _PARTY: Final = 3  # fewer workers than this are scouts
 _MOST: Final = 4  # later attacks follow from how the game went, and not from habit
@@ -29,18 +30,23 @@ class Onset:
 class AttackWatch:
     def __init__(self, setting: Setting) -> None:
         self._types, self._near = setting.types.table, _NEAR * setting.tile
+        self._fighters = self._types["armed"] & ~self._types["building"]
         self.attacks: list[Onset] = []
 
-    def see(self, view: View) -> None:
-        objects, types = view.objects, self._types
-        sides, kinds = objects["side"], objects["type"]
-        foes = np.flatnonzero((sides == ENEMY) & types["armed"][kinds] & ~types["building"][kinds])
+    def see(self, view: View, objects: Table) -> None:
+        """`objects` are all that are known, as the enemy's own buildings may be in the fog."""
+        types, sides, kinds = self._types, objects["side"], objects["type"]
+        foes = np.flatnonzero((sides == ENEMY) & self._fighters[kinds] & (view.rows[objects["id"]] != NOBODY))
         if not len(foes):
             return
         places = objects["x"] + 1j * objects["y"]
-        buildings = places[(sides == OWN) & types["building"][kinds]]
-        apart = np.abs(places[foes, None] - buildings).min(axis=1, initial=np.inf)
-        foes = foes[apart < self._near]
+        ours, theirs = (
+            np.abs(places[foes, None] - places[(sides == side) & types["building"][kinds]]).min(
+                1, initial=np.inf
+            )
+            for side in (OWN, ENEMY)
+        )
+        foes = foes[ours < np.minimum(theirs, self._near)]
         if len(foes) < _PARTY:
             foes = foes[types["soldier"][kinds[foes]]]
         if not len(foes):

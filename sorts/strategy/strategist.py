@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from sorts.strategy.knowledge import Experience, Outcome, Record
 
 REVIEW: Final = 32  # ticks between reviews
-_GLANCE: Final = 8  # and between looks for attackers
-_SURE: Final = 0.5  # the likelihood from which an opening goes on record
+_GLANCE: Final = 16  # and between looks for attackers
 
 
 class Strategist:
@@ -45,7 +44,7 @@ class Strategist:
                 if side in (OWN, ENEMY):
                     self.progress.mourn(view.tick, self.setting.types[kind].name, side == OWN)
         if view.tick % _GLANCE == 0:
-            self.watch.see(view)
+            self.watch.see(view, self._perception.known)
         if view.tick - self.reviewed >= REVIEW:
             self._review(view)
 
@@ -81,12 +80,13 @@ class Strategist:
         self.base.update(view)
         if self.model is None:
             return
-        attacked = self.watch.attacks[0].tick if self.watch.attacks else None
-        self.model.weigh(view.tick, self.sightings.made, self.base.look, attacked)
+        attack = self.watch.attacks[0] if self.watch.attacks else None
+        self.model.weigh(view.tick, self.sightings.made, self.base.look, attack)
         # Later, the lines come to look alike. So the opening on record is the one of which it was surest.
-        if attacked is not None or self.base.look.share:
+        if attack or self.base.look.share:
             opening = self.model.likeliest(view.tick)[0]
             sureness = self.model.likelihoods()[opening]
+            least = 2 / (len(self.model.tree.following(None)) + 1)  # well above an even share
             early = view.tick <= 2 * self.model.tree.strategies[opening].time or self._opening[1] is None
-            if early and sureness >= max(_SURE, self._opening[0]):
+            if early and sureness >= max(least, self._opening[0]):
                 self._opening = sureness, opening
