@@ -7,9 +7,11 @@ from sorts.engine.interface import Command
 from sorts.events import Listener
 from sorts.middleware import (
     ally_commands,
+    battle_queries,
     economy_queries,
     queries,
     queue_command,
+    spatial_queries,
     strategy_commands,
     unit_commands,
     vision_commands,
@@ -22,6 +24,8 @@ from sorts.middleware.side import Side
 
 # Each command is carried out by the function of its name in one of these.
 _HOMES = (
+    battle_queries,
+    spatial_queries,
     ally_commands,
     economy_queries,
     unit_commands,

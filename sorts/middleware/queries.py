@@ -5,7 +5,7 @@ import numpy as np
 from sorts.fsm.build import Build
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import point
+from sorts.middleware.referents import point, start
 from sorts.middleware.side import Side
 from sorts.model.view import CLIFF
 from sorts.navigation.tiles.sites import find_tile
@@ -44,12 +44,16 @@ def find_unseen(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     # A point farther away counts as seen a tick later, so that a scout sweeps and does not zigzag.
     cost = seen + np.hypot(xs - x, ys - y)
     cost[view.terrain[np.ix_(rows, columns)] == CLIFF] = np.inf
+    if arguments["unexplored"] == "yes":
+        cost[side.perception.last_seen[np.ix_(rows, columns)] >= 0] = np.inf
+    if arguments["safe"] == "yes":
+        cost[~side.atlas.safe_from((x, y))[np.ix_(rows, columns)]] = np.inf
     best = cost.argmin()
     _answer(receipt, (xs.flat[best], ys.flat[best]) if np.isfinite(cost.flat[best]) else None)
 
 
 def find_way(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    goal, home, hands = point(side, arguments), side.home or (0, 0), side.hands
+    goal, home, hands = point(side, arguments), start(side, arguments), side.hands
     if isinstance(hands.walkers, TileWalkers):
         length = hands.walkers.board.distance(home, goal)
     else:

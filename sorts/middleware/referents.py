@@ -5,7 +5,7 @@ from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import RefusedError
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
-from sorts.model.view import AWAY, OWN
+from sorts.model.view import AWAY, ENEMY, OWN
 
 
 def members(side: Side, group: int, parameter: str = "group") -> Table:
@@ -44,11 +44,28 @@ def able_members(side: Side, group: int, *abilities: str) -> Table:
     return able
 
 
-def point(side: Side, arguments: Arguments) -> Point:
-    for name, limit in (("x", side.setting.width), ("y", side.setting.height)):
+def enemy_members(side: Side, group: int) -> Table:
+    found = members(side, group, "target")
+    if found["side"][0] != ENEMY:
+        raise RefusedError("bad-target", "target")
+    return found
+
+
+def start(side: Side, arguments: Arguments) -> Point:
+    """Where a query measures from: `from-x` and `from-y`, or else its group, or else home."""
+    group = None if arguments["group"] is None else own_members(side, arguments["group"])
+    if arguments["from-x"] is not None or arguments["from-y"] is not None:
+        return point(side, arguments, "from-")
+    return side.home or (0, 0) if group is None else middle(group)
+
+
+def point(side: Side, arguments: Arguments, prefix: str = "") -> Point:
+    for name, limit in ((f"{prefix}x", side.setting.width), (f"{prefix}y", side.setting.height)):
+        if arguments[name] is None:
+            raise RefusedError("missing-parameter", name)
         if not 0 <= arguments[name] <= limit:
             raise RefusedError("off-map", name)
-    return float(arguments["x"]), float(arguments["y"])
+    return float(arguments[f"{prefix}x"]), float(arguments[f"{prefix}y"])
 
 
 def middle(objects: Table) -> Point:

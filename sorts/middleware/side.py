@@ -1,5 +1,7 @@
 """One player's eyes and hands, wired together."""
 
+from typing import TYPE_CHECKING
+
 from sorts.fsm.hands import Hands
 from sorts.middleware.attachments import Attachments
 from sorts.middleware.combat.coordinator import AttackCoordinator
@@ -16,6 +18,9 @@ from sorts.perception import Perception
 from sorts.perception.holdings import Holdings
 from sorts.perception.vision import Vision
 from sorts.strategy.strategist import Strategist
+
+if TYPE_CHECKING:
+    from sorts.spatial.atlas import Atlas
 
 
 class Side:
@@ -41,6 +46,19 @@ class Side:
         self.home: tuple[float, float] | None = None
         self.forecast_every = 0  # ticks between updates of the forecasts; 0 until the rules ask for them
         self._orders_seen = 0
+        self._atlas: Atlas | None = None
+
+    @property
+    def atlas(self) -> "Atlas":
+        """The regions and threats as they are now known. It costs nothing until it is asked for."""
+        terrain, known = self.hands.view.terrain, self.perception.known
+        if self._atlas is None:
+            from sorts.spatial.atlas import Atlas
+
+            self._atlas = Atlas(self.setting.types, self.setting.tile, terrain, known)
+        elif self._atlas.known is not known:
+            self._atlas.update(terrain, known)
+        return self._atlas
 
     def feel(self, view: View) -> None:
         """Wake the behaviours with what has happened."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sorts.middleware.schema.allies import ALLY_COMMANDS, HEAL
 from sorts.middleware.schema.drill import CONDUCT, DUTIES, MARCHING, PROGRESS, QUEUING
 from sorts.middleware.schema.economy import ECONOMY_COMMANDS
+from sorts.middleware.schema.spatial import SPATIAL_COMMANDS, SPATIAL_REASONS, START
 from sorts.middleware.schema.strategy import STRATEGY_COMMANDS
 from sorts.middleware.schema.terms import Attribute, CommandType, choice, flag, integer, points
 from sorts.perception.vision import FEATURES
@@ -46,6 +47,7 @@ REASONS = {
     "no-ally": "The player has no ally, or none of that number",
     "pinned": "The user fixed that with `--set`. The rest of a `look` still takes effect",
     "over-limit": "More groups were asked for than may be attended",
+    **SPATIAL_REASONS,
 }
 
 TACTICS = ("kite", "stand", "rush", "raid", "line")
@@ -267,14 +269,19 @@ _OTHERS = (
         "query",
         "Find the ground that has been out of sight longest, and of that the nearest to a point. "
         "It avoids places that own units are already heading for.",
-        (_X, _Y),
+        (
+            _X,
+            _Y,
+            flag("unexplored", "Whether only ground that has never been seen will do", "no"),
+            flag("safe", "Whether it must be under no threat, with a known walk to it that meets none", "no"),
+        ),
         _PLACE,
     ),
     CommandType(
         "find-way",
         "query",
-        "Measure the walk from home to a point, over known ground. It fails with `no-path` if the way is shut.",
-        (_X, _Y),
+        "Measure the walk to a point, over known ground. It fails with `no-path` if the way is shut.",
+        (_X, _Y, *START),
         (points("length", "The answer"),),
     ),
     CommandType(
@@ -287,5 +294,12 @@ _OTHERS = (
 
 COMMANDS = {
     command.name: command
-    for command in (*_LASTING, *_OTHERS, *ECONOMY_COMMANDS, *STRATEGY_COMMANDS, *ALLY_COMMANDS)
+    for command in (
+        *_LASTING,
+        *_OTHERS,
+        *SPATIAL_COMMANDS,
+        *ECONOMY_COMMANDS,
+        *STRATEGY_COMMANDS,
+        *ALLY_COMMANDS,
+    )
 }
