@@ -46,6 +46,12 @@ def play(
             help="bot:charge in tanks, bot:turtle in full and bot:WorkerRush in microrts, by default.",
         ),
     ] = None,
+    ally: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PLAYER", help="The rest of the agent's team, on a map with teams. The agent by default."
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the map and every random choice.")] = 0,
     map: Map = None,
     fog: Fog = False,
@@ -84,7 +90,7 @@ def play(
 
     def start(replay: Path | None) -> "Contest":
         if not no_check:
-            check_players([agent or game, opponent], map)
+            check_players([agent or game, opponent, ally], map)
         from sorts.lab.single import prepare
 
         with given_settings(set_, settings_file) as settings:
@@ -101,6 +107,7 @@ def play(
                 output=_write,
                 replay=replay,
                 knowledge=knowledge,
+                ally=ally,
                 as_of=as_of,
             )
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 class Contest:
     """The first entrant plays for team number `seat`, and the second for every other team.
 
+    With an `ally`, the first entrant takes only its team's first seat.
+
     `listener` hears the first player, and a `tick` event before each tick. `turn` is told which entrant's
     code is about to run, or None for the game's own, so that a crash can be blamed. Use it in a `with` block.
     """
@@ -42,6 +44,7 @@ class Contest:
         output: Output | None = None,
         turn: Callable[[int | None], None] = lambda entrant: None,
         replay: Path | None = None,
+        ally: Entrant | None = None,
     ) -> None:
         self._recorder = None if replay is None else Recorder(replay, entrants[0], listener)
         listener = self._recorder or listener
@@ -59,6 +62,8 @@ class Contest:
         # Seats in the order of the result: the agent's first.
         self.seats = sorted(range(len(self._teams)), key=lambda player: self._teams[player] != self._team)
         self.entrants = [entrants[team != self._team] for team in self._teams]
+        for number in self.world.setting(self.seats[0]).allies:
+            self.entrants[number] = ally or entrants[0]
         self.players: list[Player] = []
         for number, entrant in enumerate(self.entrants):
             turn(self._teams[number] != self._team)

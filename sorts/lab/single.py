@@ -35,6 +35,7 @@ def prepare(
     fog: bool = False,
     knowledge: Name | None = None,
     as_of: int | None = None,
+    ally: Name | None = None,
 ) -> Contest:
     """Set up a game of `mining`, `tanks`, `full` or `microrts`. `play` also plays it, and returns its result.
 
@@ -42,7 +43,7 @@ def prepare(
     bot. `settings` are the agent's, as `--set` gives them. `output` receives what the rules write.
     `replay` is a file to record the game in, and `fog` adds fog of war to a map that has none.
     The agent learns from the file `knowledge`, and adds this game to it; with `as_of`, it recalls only so many
-    games against this opponent, and adds nothing.
+    games against this opponent, and adds nothing. `ally` takes the other seats of the agent's team.
     """
     scenario = load_game(game, map, fog)
     agent = agent or game
@@ -55,6 +56,11 @@ def prepare(
         raise UsageError(
             "This game is played alone, so it takes no opponent. Compare players with `sorts match`."
         )
+    if ally is None and entrants[0].name == "human" and len(set(scenario.teams)) < len(scenario.teams):
+        ally = game  # a person can fill only one seat
+    elif ally is not None and len(set(scenario.teams)) == len(scenario.teams):
+        raise UsageError("Nobody has an ally on this map. For two against two, use --map allied.toml.")
+    partner = None if ally is None else load_player(fspath(ally), engine, game=game)
     path = None if replay is None else Path(replay)
     note = None
     if knowledge is not None:
@@ -69,7 +75,9 @@ def prepare(
     elif as_of is not None:
         raise UsageError("--as-of goes with --knowledge.")
     try:
-        contest = Contest(game, scenario, entrants, seed, ticks, seat, listener, output, replay=path)
+        contest = Contest(
+            game, scenario, entrants, seed, ticks, seat, listener, output, replay=path, ally=partner
+        )
     except LayoutError as error:
         raise LayoutError(f"{map or game}: {error}") from None
     contest.on_end = note

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from sorts.engine.interface import INPUT_LINK, Command, Engine, Value
+from sorts.middleware.ally_percepts import AllyPercepts, write_healers
 from sorts.middleware.dispatch import Dispatcher
 from sorts.middleware.economy_percepts import EconomyPercepts
 from sorts.middleware.group_percepts import GroupPercepts
@@ -34,9 +35,11 @@ class SchemaLink:
             GroupPercepts(engine, side),
             VisionPercepts(engine, side),
             StatusPercepts(engine, dispatcher),
+            *([AllyPercepts(engine, side)] if side.setting.allies else []),
             EconomyPercepts(engine, side),
             *([StrategyPercepts(engine, side, side.strategist)] if side.strategist else []),
         )
+        write_healers(engine, side)
         engine.write(engine.add(INPUT_LINK, "tunable"), tuple(tunables), tuple(tunables.values()))
 
     def write(self) -> None:

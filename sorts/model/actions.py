@@ -14,6 +14,7 @@ DIG: Final = 4  # at the patch `target`, until full
 DELIVER: Final = 5  # to the depot `target`
 BUILD: Final = 6  # a building of `type`, centred on (x, y)
 TRAIN: Final = 7  # a unit of `type`
+HEAL: Final = 8  # one treatment of the friendly unit `target`; it does not end a move
 
 ACTION = np.dtype(
     [("x", "f8"), ("y", "f8"), ("speed", "f8"), ("kind", "i4"), ("target", "i4"), ("type", "i4")], align=True

@@ -33,6 +33,8 @@ class UnitType:
     max_diggers: int = 0  # of a mineral patch
     makes: tuple[str, ...] = ()  # buildings are built, units are trained
     needs: tuple[str, ...] = ()  # finished buildings that the owner must have first
+    heal: int = 0  # hit points restored to a friendly unit, once in each cooldown
+    heal_reach: float = 0
 
     @property
     def building(self) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorts.model.kernel import Table
+from sorts.model.mail import Mailbox
 from sorts.model.unit_types import UnitTypes
 
 NOBODY: Final = -1
@@ -78,6 +79,12 @@ class Setting:
     # A builder is AWAY where it stands, in sight of all, and its building appears finished.
     grid: bool = False
 
+    @property
+    def allies(self) -> list[int]:
+        return [
+            n for n, team in enumerate(self.teams) if team == self.teams[self.player] and n != self.player
+        ]
+
 
 @dataclass(slots=True)
 class View:
@@ -95,3 +102,4 @@ class View:
     claims: NDArray[np.int32] | None = (
         None  # on a grid, [tile y, tile x]: the row that will fill it, or NOBODY
     )
+    mail: Mailbox | None = None  # for a player that has allies

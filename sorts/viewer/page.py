@@ -15,7 +15,7 @@ from sorts.viewer.palette import COLOURS
 
 _STATIC: Final = Path(__file__).with_name("static")
 # In the order in which they run. They share one scope.
-_SCRIPTS: Final = "dom frame source map overlays timeline mind memory why eyes selection pointer app"
+_SCRIPTS: Final = "dom frame source map overlays timeline mind memory why eyes allies selection pointer app"
 
 
 def opening(replay: Replay) -> dict[str, Any]:

@@ -268,3 +268,18 @@ def test_the_fog_lifts_when_a_game_is_stopped(page):
         at_tick(page, 0)
         assert page.evaluate(enemies)
     assert "stopped at 0:15 (120 ticks), with bot:turtle ahead on score" in process.printed
+
+
+def test_a_person_talks_with_an_ally(page):
+    options = "--map", "allied.toml", "--agent", "human", "--opponent", "bot:idle", "--watch"
+    with serving("play", "full", *options) as process:
+        page.goto(process.url)
+        at_tick(page, 0)
+        page.click("text=Attack here")
+        page.mouse.click(*pixel(page, 600, 600))
+        page.fill("#chat", MARKUP)
+        page.press("#chat", "Enter")
+        page.click("text=Give 100")
+        page.click("#play")
+        for said in ("attack at", MARKUP, "gift 100", "refuse: I have no army yet."):
+            expect(page.locator("#messages")).to_contain_text(said)

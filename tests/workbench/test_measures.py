@@ -112,6 +112,15 @@ def test_jitter_makes_seeds_differ_within_its_reach(verdict):
     assert "on no seed" in verdict(text, 'seeds = "1-8"').overall[0]
 
 
+def test_earlier_games_are_recalled(verdict, tmp_path):
+    (tmp_path / "a.soar").write_text("sp {idle (state <s> ^superstate nil) --> (<s> ^idle yes)}")
+    recalls = '[[must]]\npercept = "record"\nwith.games = 2\nby = 5'
+    assert verdict(
+        recalls, "seeds = 1\nearlier-games = 2", "a.soar", FIELD.replace("fog = true", "ticks = 220")
+    ).passed
+    assert verdict(recalls, "seeds = 1", "a.soar").failures
+
+
 SKIRMISH = """situation.objects = [
     { type = "tank", owner = 0, at = [100, 256] }, { type = "marine", owner = 1, at = [300, 256] }]"""
 KILL = '[[must]]\nlost = 1\nwith.side = "enemy"'

@@ -64,6 +64,8 @@ class Figures(Section):
     max_diggers: Amount = 0
     makes: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
+    heal: Amount = 0
+    heal_reach: Length = 0
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -74,6 +76,8 @@ class Figures(Section):
             raise ValueError("a type with a width is a building, and must have no speed")
         if self.min_damage > self.max_damage:
             raise ValueError("min-damage must not exceed max-damage")
+        if self.heal and not (self.heal_reach >= 8 and self.speed):
+            raise ValueError("a type that heals needs a speed, and a heal-reach of at least 8")
         if self.capacity and not self.dig_time:
             raise ValueError("a type with a capacity needs a dig-time of at least 1")
         return self

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.games.orts import sight
+from sorts.games.orts import sight, support
 from sorts.games.orts.layout import Layout, Placed
 from sorts.games.orts.motion import CELL
 from sorts.games.orts.scenario import Placement, Scenario
@@ -71,6 +71,8 @@ class Simulator:
             for team, members in self._teams.items()
         }
         self._alive, self._holdings = list(self._teams), b""
+        self._mail = support.mailboxes(scenario)
+        self._has_healers = any(kind.heal for kind in types)
 
     @property
     def over(self) -> bool:
@@ -111,6 +113,7 @@ class Simulator:
             eye.view = View(
                 self.tick, stock, objects[:rows], *names, roster, eye.known, terrain_version, eye.visible
             )
+            eye.view.mail = self._mail.get(player)
         return eye.view
 
     def everything(self) -> Table:
@@ -146,10 +149,19 @@ class Simulator:
             sight.translate(
                 self._bodies, player, self._eyes[player].names, len(view.rows), given, self._actions
             )
+        treatments = (
+            support.take_treatments(self._bodies, self.accounts, self.types, self._actions)
+            if self._has_healers
+            else None
+        )
         step(
             *(self._world, self._bodies, self.accounts, self.types.table, self._tech),
             *(self._actions, self.terrain, self._cells, self._work),
         )
+        if treatments:
+            support.heal(self._bodies, self.types, treatments)
+        if self._mail:
+            support.deliver(self._mail, self.accounts)
         self.tick += 1
         self._count = int(self._world["count"][0])
         if 2 * self._count + 2 > len(self._bodies):  # each object can make one more in a tick

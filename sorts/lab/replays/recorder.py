@@ -16,7 +16,7 @@ from sorts.lab.replays.container import DELTA, ENDING, HEADER, KEYFRAME, MAX_RUN
 from sorts.lab.replays.frame import Frame
 from sorts.lab.replays.header import describe, program_of
 from sorts.lab.replays.journal import Journal
-from sorts.lab.replays.records import MAX_EVENTS, SAMPLE_TICKS, Answered, Decided, Ending, Fired, Sample
+from sorts.lab.replays.records import MAX_EVENTS, SAMPLE_TICKS, Answered, Decided, Ending, Fired, Said, Sample
 
 if TYPE_CHECKING:
     from sorts.lab.contest import Contest
@@ -36,6 +36,7 @@ class Recorder:
         self._mind: Raw | None = Raw(self._encode(self._journal.mind))  # if the next tick is a keyframe
         self._fired: set[int] = set()
         self._refused = 0
+        self._said: list[Said] = []
         self._task = ""
         self._closed = False
 
@@ -90,6 +91,11 @@ class Recorder:
         due = (frame.tick + 1) % KEYFRAME_TICKS == 0 or writer.budget.run > MAX_RUN_BYTES // 4
         self._last, self._mind = frame, Raw(self._encode(journal.mind)) if due else None
 
+        if mail := world.view(number).mail:
+            self._said += [
+                Said(frame.tick, it.sender, it.topic, it.place, it.text, it.amount)
+                for it in (*mail.received, *mail.sent)
+            ]
         decisions = journal.mind.decisions
         task = _task(decisions[-1][0]) if decisions else ""
         for event in reversed(tick.events):
@@ -99,9 +105,9 @@ class Recorder:
                 self._fired.add(event.rule)
             elif isinstance(event, Answered) and event.status == "refused":
                 self._refused += 1
-        if frame.tick % SAMPLE_TICKS == 0 or task not in (self._task, "") or world.over:
+        if frame.tick % SAMPLE_TICKS == 0 or task not in (self._task, "") or self._said or world.over:
             writer.add(SAMPLE, self._encode(self._sample(frame, contest, task)))
-            self._task, self._fired, self._refused = task or self._task, set(), 0
+            self._task, self._fired, self._refused, self._said = task or self._task, set(), 0, []
 
     def _sample(self, frame: Frame, contest: "Contest", task: str) -> Sample:
         players = contest.world.players
@@ -115,7 +121,9 @@ class Recorder:
             by_player(kinds["harvests"]),
             by_player(kinds["soldier"] * frame.column("objects", "hp")),
         )
-        return Sample(frame.tick, frame.scores, workers, army, task, sorted(self._fired), self._refused)
+        return Sample(
+            frame.tick, frame.scores, workers, army, task, sorted(self._fired), self._refused, self._said
+        )
 
     def _add_ending(self, contest: "Contest") -> None:
         world, result = contest.world, contest.result()

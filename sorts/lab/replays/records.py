@@ -64,6 +64,7 @@ class Kind(Struct):
     max_diggers: Count
     depot: bool
     makes: tuple[str, ...]
+    heal: Count = 0
 
 
 class RuleText(Struct):
@@ -270,6 +271,17 @@ class Tick(Struct, omit_defaults=True):
     orders: dict[int, Order | None] = {}  # by group
 
 
+class Said(Row):
+    """A message that the agent sent or received, or a gift."""
+
+    tick: Count
+    sender: Count
+    topic: str
+    place: Place | None
+    text: str
+    amount: Whole | None
+
+
 class Sample(Row):
     """A point of the timeline, which can be read without unpacking any tick. Lists are by player."""
 
@@ -280,6 +292,7 @@ class Sample(Row):
     task: str
     fired: list[Count]  # the rules that fired since the last sample
     refused: Count  # commands since then
+    messages: list[Said] = []  # since then too
 
 
 class Ending(Struct):

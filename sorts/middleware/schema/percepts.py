@@ -1,5 +1,6 @@
 """What rules find on the input link."""
 
+from sorts.middleware.schema.allies import ALLY_PERCEPTS
 from sorts.middleware.schema.commands import LASTING_ORDERS
 from sorts.middleware.schema.economy import ECONOMY_PERCEPTS
 from sorts.middleware.schema.strategy import STRATEGY_PERCEPTS
@@ -175,6 +176,7 @@ PERCEPTS = (
     CENSUS,
     *ECONOMY_PERCEPTS,
     *STRATEGY_PERCEPTS,
+    *ALLY_PERCEPTS,
     OUTCOME,
     TUNABLE,
 )

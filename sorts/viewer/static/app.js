@@ -120,6 +120,7 @@ function redraw(now) {
     showHeader();
     showControls();
     showSelection();
+    showAllies();
     TABS[ui.tab]();
   }
 }
@@ -296,6 +297,7 @@ async function start() {
   ui.playing = Boolean(live && !human);
   startControls();
   startEyes();
+  startAllies();
   startPointer();
   startTimeline();
   requestAnimationFrame(beat);

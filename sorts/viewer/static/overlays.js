@@ -211,4 +211,5 @@ function drawSelection(pen, pixel, things) {
   if (site && pointer.at)
     pen.rect(pointer.at[0] - site.width / 2, pointer.at[1] - site.height / 2, site.width, site.height);
   pen.stroke();
+  drawCalls(pen, pixel);
 }

@@ -84,6 +84,7 @@ function actions(things) {
     h(
       "div.actions",
       own.some(({ kind }) => kind.speed && kind.max_damage) && button("attack-move", "Attack-move"),
+      own.some(({ kind }) => kind.heal) && button("heal", "Heal"),
       button("stop", "Stop"),
       own.length > 1 && button("split", "Split"),
       own.some((thing) => thing.held) && button("release", "Release"),
@@ -111,9 +112,10 @@ const makersOf = (type) =>
 /** A button was pressed. Those that need a place wait for a click on the map. */
 function act(action, type) {
   const size = ({ group }) => ui.things.filter((thing) => thing.group === group).length;
-  if (action === "train") give(action, makersOf(type), () => ({ type }));
+  if (action === "say" || action === "give") tellAllies(action, type);
+  else if (action === "train") give(action, makersOf(type), () => ({ type }));
   else if (action === "split") give(action, selectedGroups(), (member) => ({ count: Math.ceil(size(member) / 2) }));
-  else if (action === "stop" || action === "release") give(action, selectedGroups());
+  else if (["stop", "release", "heal"].includes(action)) give(action, selectedGroups());
   else pointer.pending = { action, type, kind: ui.game.header.types.find((kind) => kind.name === type) };
 }
 
@@ -123,6 +125,7 @@ function direct([x, y], target) {
   const place = { x: Math.round(clamp(x, 0, width)), y: Math.round(clamp(y, 0, height)) };
   const { action, type } = pointer.pending ?? {};
   pointer.pending = null;
+  if (action === "say") return speak({ topic: type, ...place });
   if (action === "build") return give(action, makersOf(type), () => ({ type, ...place }));
   const hostile = target && target.owner < teams.length && teams[target.owner] !== teams[player];
   for (const member of selectedGroups().filter(({ kind }) => kind.speed)) {

@@ -24,6 +24,7 @@ class Game {
   constructor({ progress, ...opening }) {
     Object.assign(this, opening);
     this.samples = [];
+    this.messages = [];
     this.runs = new Map(); // by keyframe: the records that have arrived, and the request for more
     this.update(progress);
     const { teams, player } = this.header;
@@ -36,7 +37,9 @@ class Game {
 
   update({ last, keyframes, samples, ending }) {
     Object.assign(this, { last, keyframes, ending });
-    for (const [tick, scores, workers, army, task, fired, refused] of samples) {
+    for (const [tick, scores, workers, army, task, fired, refused, said = []] of samples) {
+      for (const [tick, sender, topic, place, text, amount] of said)
+        this.messages.push({ tick, sender, topic, place, text, amount });
       this.samples.push({ tick, scores, workers, army, task, fired, refused });
     }
   }

@@ -115,6 +115,8 @@ def _faults(
     for key in ("jitter", "script") if names.grid else ():
         if getattr(file, key):
             yield f"{key}: this is not for microRTS"
+    if file.earlier_games and not isinstance(agent, RuleEntrant):
+        yield "earlier-games: only an agent of Soar rules recalls them"
     for number, step in enumerate(file.script, 1):
         yield from (f"script.{number}.{fault}" for fault in vocabulary.step_faults(step, names))
     for key, expectation in file.expectations():

@@ -150,10 +150,12 @@ class Expectation(Condition):
 
 
 class Step(_Section):
-    """One `[[script]]`: an order to other players' units, given once."""
+    """One `[[script]]`: an order to other players' units, or an ally's message. It is given once."""
 
-    do: Literal["move", "attack", "hold", "release"]
-    with_: _Selection
+    do: Literal["move", "attack", "hold", "release", "say"]
+    with_: _Selection = Selection()
+    topic: str | None = None
+    player: Annotated[int, Field(ge=1, strict=True)] = 1
     to: Annotated[list[_Point], BeforeValidator(_route)] = []
     loop: bool = False
     speed: _Length = 0
@@ -163,10 +165,12 @@ class Step(_Section):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
+        if (self.do == "say") != (self.topic is not None) or (self.do == "say") == bool(self.with_):
+            raise ValueError("`say` needs a `topic`, and every other step a `with`")
         if self.do == "move" and not self.to:
             raise ValueError("`move` needs `to`: a point, or a list of them")
-        if self.to and self.do not in ("move", "attack"):
-            raise ValueError("`to` goes with move or attack")
+        if self.to and self.do not in ("move", "attack", "say"):
+            raise ValueError("`to` goes with move, attack or say")
         return self
 
 

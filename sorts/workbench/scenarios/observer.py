@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Final
 
 from sorts.agent import Agent
 from sorts.engine.interface import Value
 from sorts.engine.native import NativeEngine
 from sorts.events import Listener
 from sorts.lab.contest import Contest
+from sorts.lab.players import RuleEntrant
+from sorts.strategy.knowledge import Experience
 from sorts.workbench.scenarios.case import Case
 from sorts.workbench.scenarios.criteria import Description, fits
 from sorts.workbench.scenarios.files import MEASURES, Expectation
@@ -18,6 +20,8 @@ from sorts.workbench.scenarios.scene import Register
 from sorts.workbench.scenarios.script import Director
 from sorts.workbench.scenarios.stage import Stage
 from sorts.workbench.scenarios.vocabulary import GROUP_PARAMETERS
+
+_SEED_STRIDE: Final = 1_000_003
 
 
 @dataclass
@@ -44,9 +48,19 @@ class Showing:
     faults: list[str]  # of the rules, such as a loop
     sometimes: list[bool]  # whether each happened
     figures: list[str]
+    seen: dict[str, Any] | None  # what the agent learned of its opponent, if it keeps a record
 
 
 def play_seed(case: Case, seed: int, trace: Listener | None = None) -> Showing:
+    """Each earlier game is played to its end on a seed of its own, and the agent recalls those before it."""
+    agent, games = case.team.agent, case.file.earlier_games
+    if games and isinstance(agent, RuleEntrant):
+        record: tuple[Experience, ...] = ()
+        for game in range(1, games + 1):
+            earlier = replace(case, team=replace(case.team, agent=replace(agent, record=record)))
+            seen = _Observer(earlier, None).play(seed + game * _SEED_STRIDE, to_the_end=True).seen
+            record += (Experience.model_validate(seen).model_copy(update={"number": game}),)
+        case = replace(case, team=replace(case.team, agent=replace(agent, record=record)))
     return _Observer(case, trace).play(seed)
 
 
@@ -66,7 +80,7 @@ class _Observer:
         self._groups: dict[int, Description] = {}  # what each command named, as its rules saw it
         self._tick = 0
 
-    def play(self, seed: int) -> Showing:
+    def play(self, seed: int, to_the_end: bool = False) -> Showing:
         case = self._case
         # The engine's events slow it down, so it is heard only if the test is about them.
         listener = self._hear if self._trace or self._kinds & {"operator", "rule"} else None
@@ -83,7 +97,7 @@ class _Observer:
             register = Register(world, tags)
             self._scene = register.survey(world)
             self._survey()
-            while not world.over and not self._is_settled():
+            while not world.over and (to_the_end or not self._is_settled()):
                 director.direct(self._scene)
                 contest.step()
                 self._perceive()
@@ -92,11 +106,12 @@ class _Observer:
                 for follower in (director, *(gauge for _, gauge in self._gauges)):
                     follower.follow(before, self._scene)
                 self._survey()
-            faults = [f"the rules met a fault: {fault}" for fault in contest.result().players[0].faults]
+            result = contest.result()
+        faults = [f"the rules met a fault: {fault}" for fault in result.players[0].faults]
         for watch, gauge in self._gauges:
             watch.seen = str(gauge)
         happened = [watch.tick is not None for watch in self._maybes]
-        return Showing(list(self._verdicts()), faults, happened, list(self._figures()))
+        return Showing(list(self._verdicts()), faults, happened, list(self._figures()), result.seen)
 
     def _seat(self) -> int:
         teams = self._case.scenario.teams

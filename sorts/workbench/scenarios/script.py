@@ -47,14 +47,25 @@ class Director:
         for number, (step, gauge) in list(self._waiting.items()):
             if step.tick <= scene.tick and (gauge is None or gauge.holds(scene)):
                 del self._waiting[number]
-                chosen = scene.objects[scene.select(step.with_)]
-                if not scene.tick and not np.isin(chosen["owner"], list(self._puppeteers)).any():
-                    raise UserError(f"{self._path}: script.{number}.with: no other player has such an object")
-                for seat, puppeteer in self._puppeteers.items():
-                    theirs = np.isin(
-                        self._contest.world.world_ids(seat), chosen["id"][chosen["owner"] == seat]
-                    )
-                    puppeteer.cast(np.flatnonzero(theirs).tolist(), step)
+                try:
+                    self._say(step) if step.do == "say" else self._cast(step, scene)
+                except ValueError as error:
+                    raise UserError(f"{self._path}: script.{number}.{error}") from None
+
+    def _say(self, step: Step) -> None:
+        world = self._contest.world
+        mail = world.view(step.player).mail if step.player < world.players else None
+        if mail is None:
+            raise ValueError(f"player: player {step.player} has no ally to speak to")
+        mail.say(step.topic or "", step.to[0] if step.to else None)
+
+    def _cast(self, step: Step, scene: Scene) -> None:
+        chosen = scene.objects[scene.select(step.with_)]
+        if not scene.tick and not np.isin(chosen["owner"], list(self._puppeteers)).any():
+            raise ValueError("with: no other player has such an object")
+        for seat, puppeteer in self._puppeteers.items():
+            theirs = np.isin(self._contest.world.world_ids(seat), chosen["id"][chosen["owner"] == seat])
+            puppeteer.cast(np.flatnonzero(theirs).tolist(), step)
 
 
 @dataclass
