@@ -26,12 +26,16 @@ class Link(Protocol):
         """Carry out the commands of one decision."""
 
 
+class _Part(Protocol):
+    def write(self) -> None: ...
+
+
 class SchemaLink:
     def __init__(self, engine: Engine, dispatcher: Dispatcher, tunables: Mapping[str, Value]) -> None:
         self._engine = engine
         self._dispatcher = dispatcher
         side = dispatcher.side
-        self._parts = (
+        self._parts: tuple[_Part, ...] = (
             GroupPercepts(engine, side),
             VisionPercepts(engine, side),
             StatusPercepts(engine, dispatcher),

@@ -68,7 +68,8 @@ class Layout:
         cls, scenario: Scenario, terrain: NDArray[np.int8], present: Table, listed: Placement
     ) -> list[Placed]:
         """Where objects that join a game under way find room, among the OBJECTs that are `present`."""
-        empty = dict.fromkeys(("terrain", "cliffs", "bases", "clusters")) | {"wanderers": {}, "objects": ()}
+        empty: dict[str, object] = dict.fromkeys(("terrain", "cliffs", "bases", "clusters"))
+        empty.update(wanderers={}, objects=())
         layout = cls(scenario.model_copy(update=empty), 0)
         layout.terrain = terrain
         for number, owner, x, y in present[["type", "owner", "x", "y"]].tolist():

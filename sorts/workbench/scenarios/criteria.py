@@ -5,9 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from sorts.engine.interface import Value
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 _NUMBER: Final = r"\s*(-?\d{1,18}(?:\.\d+)?)\s*"
 _RELATIONS: Final[dict[str, Callable[[Any, Any], bool]]] = {
@@ -39,10 +42,11 @@ class Criterion:
     def holds(self, value: Value) -> bool:
         return any(all(_compare(value, *pair) for pair in pairs) for pairs in self.alternatives)
 
-    def mask(self, values: Any) -> Any:
+    def mask(self, values: "NDArray[Any]") -> "NDArray[Any]":
         """`holds` for each of an array of numbers or of words. The constants must be of the same sort."""
         tests = ([_RELATIONS[relation](values, it) for relation, it in pairs] for pairs in self.alternatives)
-        return reduce(operator.or_, (reduce(operator.and_, masks) for masks in tests))
+        fitting: NDArray[Any] = reduce(operator.or_, (reduce(operator.and_, masks) for masks in tests))
+        return fitting
 
     def constants(self) -> Iterator[Value]:
         return (constant for pairs in self.alternatives for _, constant in pairs)

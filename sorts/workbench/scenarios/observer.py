@@ -103,8 +103,9 @@ class _Observer:
                 self._perceive()
                 stage.bring_on(world, tags)
                 before, self._scene, self._tick = self._scene, register.survey(world), world.tick
-                for follower in (director, *(gauge for _, gauge in self._gauges)):
-                    follower.follow(before, self._scene)
+                director.follow(before, self._scene)
+                for _, gauge in self._gauges:
+                    gauge.follow(before, self._scene)
                 self._survey()
             result = contest.result()
         faults = [f"the rules met a fault: {fault}" for fault in result.players[0].faults]

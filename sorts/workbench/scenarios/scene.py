@@ -15,7 +15,6 @@ from sorts.workbench.scenarios.vocabulary import ACTIVITIES
 Column = NDArray[Any]
 Mask = NDArray[np.bool_]
 
-_YES_NO: Final = np.array(["no", "yes"])
 _ACTIVITIES: Final = np.array(ACTIVITIES)
 
 
@@ -88,7 +87,7 @@ class Scene:
     def _work_out(self, name: str) -> Column:
         objects, register = self.objects, self.register
         if name in _FLAGS:
-            return _YES_NO[_FLAGS[name](self).astype(int)]
+            return np.where(_FLAGS[name](self), "yes", "no")
         if name in _DERIVED:
             return _DERIVED[name](objects, register)
         return objects[name]

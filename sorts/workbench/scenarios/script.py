@@ -28,7 +28,7 @@ class Director:
     def __init__(self, case: Case, contest: Contest) -> None:
         self._path, self._contest, world = case.path, contest, contest.world
         self._waiting = {
-            number: (step, step.when and Gauge(step.when, world))
+            number: (step, None if step.when is None else Gauge(step.when, world))
             for number, step in enumerate(case.file.script, 1)
         }
         self._puppeteers = {
