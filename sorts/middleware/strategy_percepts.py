@@ -102,10 +102,10 @@ class StrategyPercepts:
         self._show(schema.SIGHTING, [(kind.name, seen, round(alive)) for kind, seen, alive in counts if seen])
 
     def _write_lessons(self, record: "Record") -> None:
-        from sorts.strategy.knowledge_lessons import RECALLED, Lesson, finished, habits
+        from sorts.strategy.knowledge_lessons import RECALLED, Lesson, habits
 
         record, model, setting = record[-RECALLED:], self._strategist.model, self._side.setting
-        self._show(schema.RECORD, [(len(finished(record)), sum(game.result == "win" for game in record))])
+        self._show(schema.RECORD, [(len(record), sum(game.result == "win" for game in record))])
         self._habits = [
             habit for habit in habits(record) if habit.force.keys() <= setting.types.numbers.keys()
         ]

@@ -23,19 +23,12 @@ class Lesson:
     def of(cls, record: Record, opening: str, expected: float, length: int) -> "Lesson":
         """`expected` is the percent of wins that the counter table foretells, and `length` a game's ticks."""
         weight, worth = _PRIOR_GAMES, _PRIOR_GAMES * expected / 100
-        tried = [
-            (age, game)
-            for age, game in enumerate(reversed(finished(record)))
-            if game.played[:1] == (opening,)
-        ]
+        finished = [game for game in reversed(record) if game.result != "unfinished"]
+        tried = [(age, game) for age, game in enumerate(finished) if game.played[:1] == (opening,)]
         for age, game in tried:
             weight += _FADE**age
             worth += _FADE**age * _worth(game, length)
         return cls(len(tried), sum(game.result == "win" for _, game in tried), round(100 * worth / weight))
-
-
-def finished(record: Record) -> Record:
-    return tuple(game for game in record if game.result != "unfinished")
 
 
 def _worth(game: Experience, length: int) -> float:

@@ -91,7 +91,7 @@ SIGHTING = Percept(
 RECORD = Percept(
     "record",
     "The latest games against this opponent. It is there if a [knowledge file](learning.md) is named.",
-    (integer("games", "How many were played to the end"), integer("wins", "How many of them were won")),
+    (integer("games", "How many"), integer("wins", "How many of them were won")),
 )
 
 LESSON = Percept(
