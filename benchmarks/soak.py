@@ -69,7 +69,7 @@ HUNG_SECONDS = 120  # of CPU, on one tick: enough to compile the kernels
 MOST_BLOCKS, MOST_MEGABYTES = (
     200,
     100,
-)  # of growth after the first round: Python's blocks a game, and the process
+)  # of growth in the later half: Python's blocks a game, and the process
 
 
 def seat(number, whole_every):
@@ -188,16 +188,15 @@ def main():
             left.clear()
             sizes.append((played, sys.getallocatedblocks(), psutil.Process().memory_info().rss / 2**20))
             counts = ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()))
-            print(
-                f"{played} games: {counts}; {sizes[-1][1]:,} blocks, {sizes[-1][2]:.0f} MB, {time.process_time():.0f} s",
-                flush=True,
-            )
+            size = f"{sizes[-1][1]:,} blocks, {sizes[-1][2]:.0f} MB"
+            print(f"{played} games: {counts}; {size}, {time.process_time():.0f} s", flush=True)
     # The earlier games load modules and kernels as they first need them.
     games, blocks, megabytes = (
         last - middle for middle, last in zip(sizes[len(sizes) // 2], sizes[-1], strict=True)
     )
     print(
-        f"Over the last {games} games, memory grew by {blocks / max(games, 1):.0f} blocks a game (at most {MOST_BLOCKS}) and {megabytes:.0f} MB (at most {MOST_MEGABYTES})."
+        f"Over the last {games} games, memory grew by {blocks / max(games, 1):.0f} blocks a game "
+        f"(at most {MOST_BLOCKS}) and {megabytes:.0f} MB (at most {MOST_MEGABYTES})."
     )
     grew = blocks > MOST_BLOCKS * games or megabytes > MOST_MEGABYTES
     sys.exit(bool(tally["failed"] or tally["never freed"] or grew))

@@ -143,6 +143,16 @@ def test_nonsense_with_right_checksums_is_refused_or_harmless(tmp_path, random, 
         use(packed(tmp_path / "r", records))
 
 
+@settings(FUZZ, max_examples=60)
+@given(st.lists(st.tuples(*[st.integers(0, len(RECORDS) - 1)] * 2), min_size=1, max_size=3), st.booleans())
+def test_records_that_are_lost_repeated_or_out_of_order_are_refused_or_harmless(tmp_path, moves, swap):
+    records = list(RECORDS)
+    for here, there in moves:
+        records[here], records[there] = records[there], records[here if swap else there]
+    with suppress(UserError):
+        use(packed(tmp_path / "r", records))
+
+
 def block(kind, stored, size):
     return container._head(kind, len(stored), size, zlib.crc32(stored)) + stored
 
