@@ -126,7 +126,6 @@ def fit(decided, rounds):
             for sign in (1, -1):
                 trial = best.copy()
                 trial[name] *= (1 + (0.15 if name == "edge" else 0.6) * 0.7**turn) ** sign
-                trial["kite"], trial["kite_foe"] = trial["kite"].clip(0, 1), trial["kite_foe"].clip(0, 1)
                 if (loss := log_loss(decided, trial)) < least:
                     best, least = trial, loss
                     break

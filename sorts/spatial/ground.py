@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Final
 
 import numpy as np
@@ -86,7 +87,7 @@ class Ground:
         paid = np.concatenate(([0], (np.hypot(*steps.T) * (met[1:] + met[:-1]) / 2).cumsum()))
         turns = [0, *(np.flatnonzero((steps[1:] != steps[:-1]).any(axis=1)) + 1).tolist(), len(steps)]
         kept = [0]
-        for turn, after in zip(turns[1:], turns[2:], strict=False):
+        for turn, after in pairwise(turns[1:]):
             start, end = way[kept[-1]], way[after]
             line = along(tolls, cells_on(start, end))
             dearer = line.mean() * math.dist(start, end) > 1.02 * (paid[after] - paid[kept[-1]])

@@ -18,7 +18,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from sorts.spatial.ground import Cell, Cells, Field, Ground, Mask, cells_on
 
 _NARROWING: Final = 0.7  # the most that a choke's clearance may be of the lesser side's
-_LEAST_ROOM: Final = 2.0  # the clearance, in cells, below which open ground is only a nook
+_LEAST_ROOM: Final = 0.25  # of the widest choke: the clearance below which open ground is only a nook
+_LEAST_WALL: Final = 0.75  # and the length below which a wall is only a boulder, which is soon walked round
 _OPPOSITE: Final = -0.5  # the cosine of the least angle between a choke's two walls
 NO_REGION: Final = -1
 
@@ -38,11 +39,16 @@ class Regions:
         self._passable = ground.passable
         self._walls = ~np.pad(ground.passable, 1)
         self.clearance: Field = np.asarray(ndimage.distance_transform_edt(~self._walls))[1:-1, 1:-1]
+        self._room = _LEAST_ROOM * widest
+        walls = np.zeros(self._walls.shape, np.int32)
+        ndimage.label(self._walls, np.ones((3, 3)), output=walls)
+        spans = [math.hypot(*(side.stop - side.start for side in box)) for box in ndimage.find_objects(walls)]
+        long = np.array([0, *spans]) >= _LEAST_WALL * widest
         cuts: dict[Cell, tuple[Cell, Cell]] = {}
         taken = np.zeros(self._walls.shape, np.bool_)
         for x, y in self._saddles(ground, widest):
             ends = None if taken[y : y + 3, x : x + 3].any() else self._ends((x, y))
-            if ends is not None and math.dist(*ends) - 1 <= widest:
+            if ends and math.dist(*ends) - 1 <= widest and all(long[walls[j + 1, i + 1]] for i, j in ends):
                 cuts[x, y] = ends
                 for end in ends:
                     line = cells_on((x, y), end) + 1
@@ -100,7 +106,7 @@ class Regions:
         for one, other, cell in pairs.tolist():
             lesser, greater = sorted((peaks[joined[one]], peaks[joined[other]]))
             narrow = height[cell] <= min(_NARROWING * lesser, widest / 2 + 1)
-            if narrow and lesser >= _LEAST_ROOM:
+            if narrow and lesser >= self._room:
                 yield cell % self.clearance.shape[1], cell // self.clearance.shape[1]
             joined.merge(one, other)
             peaks[joined[one]] = greater
@@ -124,7 +130,7 @@ class Regions:
         labels = np.zeros(cuts.shape, np.int32)
         ndimage.label(self._passable & ~cuts, output=labels)
         # A cut's cells, and any sliver that it parts from the rest, go to a region beside them.
-        roomy = np.bincount(labels[self.clearance >= _LEAST_ROOM], minlength=labels.max() + 1) > 0
+        roomy = np.bincount(labels[self.clearance >= self._room], minlength=labels.max() + 1) > 0
         labels[~roomy[labels]] = 0
         cross = ndimage.generate_binary_structure(2, 1)
         while True:

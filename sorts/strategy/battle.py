@@ -70,7 +70,7 @@ class Battle:
             return Estimate("enemy" if len(theirs) else "none", 0.0, 0.0, 0, len(theirs), 0, 0, 0)
         conduct = (CONDUCT if self.conduct is None else self.conduct).copy()
         if self.grid:
-            conduct["edge"], conduct["kite"], conduct["kite_foe"] = 1, 0, 0
+            conduct["edge"], conduct["room"] = 1, 0
         cohorts, walk = self._line_up(ours, theirs, helpers, gathered, conduct)
         armed = cohorts[cohorts["damage"] > 0]
         step = float(armed["cooldown"].min()) / 4 if len(armed) else 1.0

@@ -35,16 +35,14 @@ COHORT = np.dtype(
 
 # How fights go, beyond what the rules of a game say. `python -m benchmarks.battles --fit` finds these.
 _CONDUCT = {
-    "edge": 1.2,  # what the first side's aim and timing are worth, as a factor on its damage
-    "kite": 1.0,  # the share of its speed at which the first side backs away from shorter weapons
-    "kite_foe": 0.88,  # and the second
-    "room": 400.0,  # how far, in points, before something is in the way
-    "opening": 150.0,  # the points beyond the longest range from which each type comes on at its own pace
-    "waste": 0.21,  # shots lost on each kill
-    "scatter": 0.1,  # the share of the damage that wounds and kills nobody, early in a fight
-    "frontage": 1.0,  # how many can fire at once, for each of their widths in their reach
+    "edge": 1.38,  # what the first side's aim and timing are worth, as a factor on its damage
+    "room": 400.0,  # how far, in points, a unit can back away from shorter weapons
+    "opening": 106.0,  # the points beyond the longest range from which each type comes on at its own pace
+    "waste": 0.1,  # shots lost on each kill
+    "scatter": 0.06,  # the share of the damage that wounds and kills nobody, early in a fight
+    "frontage": 0.89,  # how many can fire at once, for each of their widths in their reach
     "depth": 1.1,  # how much of its distance behind the front a unit has to make up
-    "certainty": 7.0,  # the log odds of winning, for each unit of the log of the odds in numbers
+    "certainty": 7.4,  # the log odds of winning, for each unit of the log of the odds in numbers
 }
 CONDUCT: Table = np.array([tuple(_CONDUCT.values())], np.dtype([(name, "f8") for name in _CONDUCT]))
 
@@ -104,8 +102,7 @@ def fight(cohorts: Table, conduct: Table, scale: float, step: float) -> float:
                 one["place"] -= min(one["speed"] * lapse, nearest - one["range"])
                 nearest -= one["speed"] * lapse
             elif danger > 0:
-                pace = one["speed"] * (how["kite"] if one["side"] == 0 else how["kite_foe"])
-                back = min(pace * lapse, one["room"], danger)
+                back = min(one["speed"] * lapse, one["room"], danger)
                 one["place"] += back
                 one["room"] -= back
             if nearest > one["range"] + 1e-6:

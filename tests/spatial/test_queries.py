@@ -51,7 +51,7 @@ def test_a_force_can_be_a_group_part_of_one_all_soldiers_or_imagined():
     assert ask(c, "simulate-attack", x=900, y=600)["foes"] == 0
 
 
-def test_the_force_that_is_found_wins_the_real_fight():
+def test_the_force_that_is_needed_is_a_little_above_the_enemy():
     c = side(thing("tank", 0, 100, 100, count=12), thing("tank", 1, 500, 100, count=4))
     needed = ask(c, "find-force", group=c.group("tank"), target=c.group("tank", 1))["needed"]
     assert 4 <= needed <= 6
