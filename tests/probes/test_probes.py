@@ -1,5 +1,8 @@
 """The capability probes: `full` passes each, and fails it without the rules that it rests on."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from sorts.files import MAPS
@@ -24,3 +27,9 @@ def test_a_probe_is_about_what_the_one_full_agent_does(path):
     assert (file.agent, file.settings) == ("full", {})
     assert len(read_seeds(file.seeds)) >= 3
     assert not {expectation.kind for _, expectation in file.expectations()} & {"rule", "operator"}
+
+
+def test_the_manual_lists_just_these_as_passed():
+    page = (Path(__file__).parents[2] / "docs" / "probes.md").read_text("utf-8")
+    assert re.findall(r"\(\.\./maps/probes/(.+?)\)", page) == [path.name for path in PROBES]
+    assert f"passes {len(PROBES)} of 37" in page
