@@ -2,6 +2,7 @@
 
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
+from sorts.middleware.referents import point
 from sorts.middleware.side import Side
 from sorts.strategy.opponent_base import OpponentBase
 
@@ -17,8 +18,9 @@ def adopt(side: Side, receipt: Receipt, arguments: Arguments) -> None:
 
 def find_enemy_site(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     base, view = OpponentBase(side.setting, side.perception), side.hands.view
+    scout = None if arguments["x"] is None else point(side, arguments)
     base.update(view)
-    if site := base.site(view, view.tick - arguments["age"]):
+    if site := base.site(view, view.tick - arguments["age"], scout):
         receipt.results.update({"found-x": site[0], "found-y": site[1]})
         receipt.settle("complete")
     else:

@@ -94,6 +94,7 @@ class StrategyPercepts:
         row = (
             *(opening, strategy, round(100 * model.likelihoods()[opening]), types[telling].name, round(news)),
             *(round(100 * base.look.share), tick - base.look.tick if base.place else None),
+            YES_NO[tick - strategist.watch.latest <= 2 * REVIEW],
             *(base.place or (None, None)),
             *(base.stalest or (None, None)),
         )

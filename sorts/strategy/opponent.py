@@ -16,11 +16,11 @@ from sorts.model.unit_types import UnitTypes
 from sorts.model.view import ENEMY
 from sorts.strategy.opponent_attacks import Onset
 from sorts.strategy.tree import Tree
+from sorts.strategy.tree_timetable import STEP, timetable
 
 Floats = NDArray[np.float64]
 
 HALF_LIFE: Final = 960  # ticks in which the sighting of a unit loses half its weight
-_STEP: Final = 64  # ticks between the rows of a timetable
 _PACE: Final = 1.3  # an opponent may be so many times faster or slower than the tree says
 _STRAY: Final = 0.3  # of any type, a line is forgiven about this many
 _AT_HOME: Final = 0.3  # the share of its soldiers that a look at a base should find
@@ -63,9 +63,11 @@ def fading(age: NDArray[np.int32] | int) -> Floats:
 
 
 class OpponentModel:
-    """A probability for each line of the tree. `start` is what a player begins with, by type."""
+    """A probability for each line of the tree. A player begins with `start`, by type, and `stock`."""
 
-    def __init__(self, tree: Tree, types: UnitTypes, start: Floats, openings: Sequence[str] = ()) -> None:
+    def __init__(
+        self, tree: Tree, types: UnitTypes, start: Sequence[int], stock: int, openings: Sequence[str] = ()
+    ) -> None:
         """`openings` are those that this opponent was seen to use in earlier games."""
         self.tree, self._types = tree, types
         self.lines = list(tree.lines())
@@ -73,10 +75,11 @@ class OpponentModel:
         self._mobile = table["speed"] > 0
         self._found = np.where(table["soldier"], _AT_HOME, 1.0)
         self._costs = np.maximum(table["cost"], 1).astype(float)
-        ticks = np.arange(0, max(s.time for s in tree.strategies.values()) + 2 * _STEP, _STEP)
-        # [row, line, type]: what a line has by then, and the most that it may have.
-        tables = [self._timetable(line, start, ticks) for line in self.lines]
-        self._least, self._most = (np.stack(part, axis=1) for part in zip(*tables, strict=True))
+        rows = max(s.time for s in tree.strategies.values()) // STEP + len(tree.strategies) + 2
+        tables = [
+            timetable([tree.strategies[s] for s in line], types, start, stock, rows) for line in self.lines
+        ]
+        self._least, self._most = np.stack(tables, axis=2)  # [row, line, type]
         self._attack_times, self._weapons = map(
             np.array, zip(*map(self._first_attack, self.lines), strict=True)
         )
@@ -128,7 +131,7 @@ class OpponentModel:
         return int(spread.argmax()), float(spread.max())
 
     def _row(self, tick: float) -> int:
-        return min(round(tick / _STEP), len(self._least) - 1)
+        return min(round(tick / STEP), len(self._least) - 1)
 
     def _first_attack(self, line: tuple[str, ...]) -> tuple[float, int]:
         """When a line attacks, and with which type: the first armed one that it keeps making, or its last goal."""
@@ -146,26 +149,3 @@ class OpponentModel:
             force = np.bincount(list(attack.attackers.values()), minlength=len(self._types))
             surprise += np.clip(-ratio - np.log(_PACE), 0, 1) + 1 - force[self._weapons] / force.sum()
         return _UNTIMELY * surprise
-
-    def _timetable(
-        self, line: tuple[str, ...], start: Floats, ticks: NDArray[np.int64]
-    ) -> tuple[Floats, Floats]:
-        """Goals are bought in order, at an even rate of spending, between one strategy's time and the next's."""
-        numbers = self._types.numbers
-        times, counts = [0.0], [start.astype(float)]
-        spare = np.zeros((len(ticks), len(start)))
-        for strategy in map(self.tree.strategies.__getitem__, line):
-            began, steps = times[-1], [counts[-1]]
-            for goal in strategy.goals:
-                if goal.type in numbers:
-                    steps.append(step := steps[-1].copy())
-                    step[numbers[goal.type]] = max(step[numbers[goal.type]], int(goal.number))
-            spent = np.array([(step - steps[0]) @ self._costs for step in steps[1:]])
-            times += [*(began + (strategy.time - began) * spent / spent.max(initial=1)), strategy.time]
-            counts += [*steps[1:], steps[-1]]
-            for goal in strategy.keep:
-                if goal.type in numbers:
-                    column = spare[:, numbers[goal.type]]
-                    np.maximum(column, (ticks > strategy.time) * int(goal.number), out=column)
-        least = np.stack([np.interp(ticks, times, column) for column in np.transpose(counts)], axis=1)
-        return least, np.maximum(np.ceil(least), spare)

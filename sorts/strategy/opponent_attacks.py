@@ -32,6 +32,7 @@ class AttackWatch:
         self._types, self._near = setting.types.table, _NEAR * setting.tile
         self._fighters = self._types["armed"] & ~self._types["building"]
         self.attacks: list[Onset] = []
+        self.latest = -_CALM  # the tick on which attackers were last seen
 
     def see(self, view: View, objects: Table) -> None:
         """`objects` are all that are known, as the enemy's own buildings may be in the fog."""
@@ -51,6 +52,7 @@ class AttackWatch:
             foes = foes[types["soldier"][kinds[foes]]]
         if not len(foes):
             return
+        self.latest = view.tick
         if not self.attacks or view.tick - self.attacks[-1].ended > _CALM:
             if len(self.attacks) == _MOST:
                 return

@@ -72,7 +72,7 @@ class Strategist:
             table = setting.types.table
             start = np.bincount(own["type"], minlength=len(table)) * (table["depot"] | table["harvests"])
             openings = [game.opening for game in self.record or () if game.opening]
-            self.model = OpponentModel(self.tree, setting.types, start.astype(float), openings[-8:])
+            self.model = OpponentModel(self.tree, setting.types, start.tolist(), view.minerals, openings[-8:])
 
     def _review(self, view: View) -> None:
         self.reviewed = view.tick

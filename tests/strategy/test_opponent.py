@@ -25,7 +25,7 @@ def counts(**given):
 
 
 def model(tree=FULL, openings=()):
-    return OpponentModel(tree, TYPES, counts(worker=6, control_center=1), openings)
+    return OpponentModel(tree, TYPES, counts(worker=6, control_center=1).astype(int).tolist(), 600, openings)
 
 
 def test_a_unit_that_comes_and_goes_is_counted_once():

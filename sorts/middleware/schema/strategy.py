@@ -71,6 +71,10 @@ OPPONENT = Percept(
         integer("news", "By how much they will differ when a scout sent now arrives", "minerals"),
         integer("explored", "The share of its base's ground that has ever been seen", "percent"),
         integer("age", "Since that ground was seen, on average. Absent until a building is known", "ticks"),
+        flag(
+            "attacking",
+            "Whether its soldiers, or three workers, were near an own building in the last 64 ticks",
+        ),
         points("base-x", "Its base. Absent until a building is known"),
         points("base-y", "The same, downward"),
         points("look-x", "The part of that base which has been out of sight longest"),
@@ -133,9 +137,15 @@ STRATEGY_COMMANDS = (
     CommandType(
         "find-enemy-site",
         "query",
-        "Find where the enemy may have founded a base: the known mineral field nearest its own that is free and "
-        "has been out of sight, or else unexplored ground near it. It fails with `no-site` if there is none.",
-        (Attribute("age", "number", "How long out of sight", "ticks", default=960, least=0),),
+        "Find where the enemy may have founded a base: a free mineral field that has been out of sight, or "
+        "unexplored ground, outward from its first base. It fails with `no-site` if there is none.",
+        (
+            Attribute(
+                "age", "number", "How long a field must have been out of sight", "ticks", default=960, least=0
+            ),
+            Attribute("x", "number", "Where the scout is: nearer places come first", "points"),
+            Attribute("y", "number", "The same, downward", "points"),
+        ),
         (points("found-x", "The answer"), points("found-y", "The same, downward")),
     ),
 )
