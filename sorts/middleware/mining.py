@@ -27,8 +27,14 @@ _NOISE: Final = 8  # ticks of delay that traffic gives any route
 _OUTLIER: Final = 30  # ticks; a trip that is later than this has met with bad luck
 _MEMORY: Final = 2400  # ticks in which an unused route's delay halves, so that it gets another try
 _CLOSED: Final = 40  # ticks for which a route that thwarted a worker is left alone
-_SLIP: Final = 20  # ticks by which a booked leg may overrun
-_OTHERS: Final = 1  # routes to try at once, if the best cannot be booked
+_SLIP: Final = 8  # ticks by which a booked leg may overrun
+_DRIFT: Final = 8  # and it may overrun by one tick more in so many
+_PROMPT: Final = (
+    3  # ticks of overrun while other routes are left to try: waiting would block the depot's door
+)
+_OTHERS: Final = 4  # routes to try at once, if the best cannot be booked
+_SHUT: Final = 4  # ticks for which one that could not be booked is taken to be busy
+_BLAME: Final = 20  # and the lateness that it is charged with
 _BALKS: Final = 2  # tries at a booking, since a walker upsets booked traffic
 _FAR: Final = 150  # ticks of walking beyond which a leg may not fit in the timetable
 _NEAR: Final = 8  # and within which one without a booking would only crowd its goal
@@ -131,9 +137,6 @@ class MiningCoordinator:
             route.delay += _RATE * (min(lateness, _OUTLIER) - route.delay)
             route.measured = self.hands.view.tick
 
-    def _delay(self, route: Route) -> float:
-        return route.delay / (1 + (self.hands.view.tick - route.measured) / _MEMORY)
-
     def _lead(self, unit: int) -> float:
         """Those in front book first, or they would be booked in behind those that they stand before."""
         worker = self._empty[unit]
@@ -148,23 +151,26 @@ class MiningCoordinator:
         here, tick, speed, stay = worker.place, self.hands.view.tick, worker.kind.speed, worker.filling_time
         best, least = None, math.inf
         for gap, depot in self.routes.by_distance(*here):
-            if gap / speed > least:
+            steps = gap / speed
+            if steps > least:
                 break
             later = None
             for route in self.routes.choices(depot, worker.kind, worker.patches):
-                out, back = (math.dist(here, route.spot) + route.bends) / speed, route.length / speed
-                later = _LATER_TRIPS * (2 * back + self._crowding(depot, worker)) if later is None else later
-                if later + max(2 * back - gap / speed, gap / speed) > least:
+                back = route.length / speed
+                if later is None:
+                    later = _LATER_TRIPS * (2 * back + self._crowding(depot, worker))
+                if later + 2 * back - steps > least or later + steps > least:
                     break  # the rest are longer still
+                out = (math.dist(here, route.spot) + route.bends) / speed
                 cost = out + back + later
-                if cost < least:
-                    cost += max(self._delay(route) - _NOISE, 0)
+                if route.delay > _NOISE:
+                    cost += max(route.delay / (1 + (tick - route.measured) / _MEMORY) - _NOISE, 0)
                 if cost < least:
                     turn = route.first_turn(tick + out, stay)
                     cost += _WAITING * (turn - tick - out)
                     if cost < least:
-                        best, least = _Trip(route, int(turn), turn + stay + back), cost
-        return best
+                        best, least = (route, int(turn), turn + stay + back), cost
+        return best and _Trip(*best)
 
     def _crowding(self, depot: int, worker: Harvest) -> float:
         """The ticks that one more miner at a depot adds to a round of trips. It spreads them over the bases."""
@@ -187,7 +193,8 @@ class MiningCoordinator:
         if way is None:
             worker.try_again("no-path")
             return
-        soonest = view.tick + math.ceil(_length(way) / kind.speed)
+        steps = math.ceil(_length(way) / kind.speed)
+        soonest = view.tick + steps
         turn = max(soonest, trip.turn)
         stay = self._dig_time(worker, route, turn)
         self._claim(route, kind.radius)
@@ -197,14 +204,15 @@ class MiningCoordinator:
             self.timetable.lane(way, kind.radius, len(self._crew) > 1),
             stay,
             trip.turn,
-            turn + _SLIP,
+            turn + (_PROMPT if others else _SLIP) + steps // _DRIFT,
         )
         arrival = self.timetable.book(view, unit, leg)
         if arrival is not None:
             route.turns[unit] = arrival, arrival + stay
             self.timetable.book_exit(view, unit, route.points[1])
         elif others or self._balk(worker, way):
-            route.closed_until = turn + _SLIP // 2
+            route.closed_until = turn + _SHUT
+            self._learn(route, _BLAME)
             if others:
                 self._send_out(worker, others - 1)
             return
@@ -245,14 +253,14 @@ class MiningCoordinator:
             way = None if path is None else path.tolist()
         arrival = None
         if way is not None:
-            latest = view.tick + math.ceil(_length(way) / kind.speed) + _SLIP
+            steps = math.ceil(_length(way) / kind.speed)
             leg = Leg(
                 self.routes.hulls[depot],
                 kind.deliver_reach,
                 self.timetable.lane(way, kind.radius, len(self._crew) > 1),
                 1,
                 view.tick,
-                latest,
+                view.tick + steps + _SLIP + steps // _DRIFT,
             )
             arrival = self.timetable.book(view, unit, leg)
             if arrival is not None:

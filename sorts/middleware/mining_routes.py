@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Final
-
-import numpy as np
+from typing import Final, NamedTuple
 
 from sorts.middleware.mining_spots import SpotLayer, centre
 from sorts.model.geometry import gap
@@ -41,11 +39,20 @@ class Route:
 
     def first_turn(self, tick: float, stay: int) -> float:
         """The first tick, from `tick` on, at which the spot is free for `stay` ticks."""
-        tick = max(tick, self.closed_until)
-        for start, end in sorted(self.turns.values()):
+        if tick < self.closed_until:
+            tick = self.closed_until
+        for start, end in sorted(self.turns.values()) if len(self.turns) > 1 else self.turns.values():
             if start < tick + stay + _HANDOVER and tick < end + _HANDOVER:
                 tick = end + _HANDOVER
         return tick
+
+
+class _Field(NamedTuple):
+    """One trade's routes to one depot."""
+
+    routes: list[Route]  # those laid so far
+    layer: SpotLayer
+    ground: int  # the navigator's version when it was begun
 
 
 class RouteMap:
@@ -60,7 +67,7 @@ class RouteMap:
         self._surveyed = navigator.fixed[:0]
         self._rising: list[int] = []  # depots under construction
         self._home: dict[int, int] = {}  # each patch's depot
-        self._fields: dict[tuple[int, Trade], tuple[list[Route], Iterator[Route]]] = {}  # laid, and to come
+        self._fields: dict[tuple[int, Trade], _Field] = {}
         self._known: dict[tuple[int, float, float], Route] = {}  # so that one laid again keeps its turns
 
     def refresh(self, view: View) -> bool:
@@ -79,15 +86,24 @@ class RouteMap:
         for patch, depot in self._home.items():
             if gap(self.things[patch], self.depots[depot]) < _NEAR * self._navigator.setting.tile:
                 self.places[depot] += types[self.things[patch]["type"]].max_diggers
-        moved = {depot for _, depot in homes.items() ^ self._home.items()}
-        changes = [before.get(n, self.things.get(n)) for n in before.keys() ^ self.things.keys()]
-        for key, (routes, _) in list(self._fields.items()):
+        moved = {home for patch, home in homes.items() - self._home.items()}
+        found = sorted(self._home.items() - homes.items())
+        new = [self.things[n] for n in self.things.keys() - before.keys()]
+        gone = [before[n] for n in before.keys() - self.things.keys()]
+        for (depot, (name, allowed)), (routes, layer, _) in list(self._fields.items()):
+            more = [
+                self.things[n] for n, home in found if home == depot and (allowed is None or n in allowed)
+            ]
             if (
-                key[0] in moved
+                depot in moved
                 or not routes
-                or any(self._near(it, route) for it in changes for route in routes)
+                or any(layer.shortest(patch) < routes[-1].length for patch in more)
+                or any(map(layer.is_crossed_by, new))
+                or any(_is_round(route, thing) for thing in gone for route in routes)
             ):
-                del self._fields[key]
+                del self._fields[depot, (name, allowed)]
+            else:
+                layer.add(more)
         return True
 
     def holds(self, route: Route) -> bool:
@@ -95,7 +111,11 @@ class RouteMap:
 
     def forget(self, route: Route) -> None:
         """Have a route and its neighbours laid again, with what is now known of the ground."""
-        self._fields = {key: field for key, field in self._fields.items() if route not in field[0]}
+        self._fields = {
+            key: field
+            for key, field in self._fields.items()
+            if route not in field.routes or field.ground == self._navigator.version
+        }
 
     def knows(self, allowed: frozenset[int] | None) -> bool:
         """Whether any of these patches is left, reachable or not."""
@@ -115,27 +135,24 @@ class RouteMap:
         """A depot's routes, shortest first. Each is laid only when it is asked for."""
         key = depot, (worker.name, allowed)
         if key not in self._fields:
-            self._fields[key] = [], self._lay(depot, worker, allowed)
-        laid, more = self._fields[key]
-        yield from laid
-        for route in more:
-            laid.append(route)
-            yield route
-
-    def _lay(self, depot: int, worker: UnitType, allowed: frozenset[int] | None) -> Iterator[Route]:
-        served = (n for n, home in self._home.items() if home == depot and (allowed is None or n in allowed))
-        for patch, way in SpotLayer(self._navigator, self.depots[depot], worker).lay(
-            [self.things[n] for n in served]
-        ):
+            layer = SpotLayer(self._navigator, self.depots[depot], worker)
+            served = (n for n, home in self._home.items() if home == depot)
+            layer.add([self.things[n] for n in served if allowed is None or n in allowed])
+            self._fields[key] = _Field([], layer, self._navigator.version)
+        routes, layer, _ = self._fields[key]
+        yield from routes
+        for patch, way in layer.lay():
             route = self._known.setdefault((depot, way[0, 0], way[0, 1]), Route(patch, depot, way))
             route.follow(way)
+            routes.append(route)
             yield route
 
-    def _near(self, thing: Record, route: Route) -> bool:
-        """Whether an object is near enough to a route to change it."""
-        size = thing["radius"] + thing["half_width"] + thing["half_height"]
-        by_way_of = np.hypot(*(route.way[[0, -1]] - centre(thing)).T).sum()
-        return bool(by_way_of < route.length + size)
+
+def _is_round(route: Route, thing: Record) -> bool:
+    """Whether an object is near enough to a route to have bent it."""
+    size = thing["radius"] + thing["half_width"] + thing["half_height"]
+    here = centre(thing)
+    return bool(math.dist(route.spot, here) + math.dist(route.points[-1], here) < route.length + size)
 
 
 def _unfinished(view: View, building: int) -> bool:

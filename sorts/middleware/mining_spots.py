@@ -21,6 +21,7 @@ SLACK: Final = 0.08  # points by which a worker may miss its spot
 _ELBOW: Final = 0.7  # points between the hulls of two workers on neighbouring spots
 _ROOM: Final = 0.8  # and between a worker on its spot and anything fixed
 _WINDOW: Final = 24  # cells to each side of a spot, in which to look for a way round the others
+_BERTH: Final = 2  # radii from a way, within which a new object has it laid again
 _PATCH: Final = -1  # stands in the queue for all of a patch's spots
 
 
@@ -47,18 +48,38 @@ class SpotLayer:
         self._navigator, self._depot, self._worker = navigator, depot, worker
         self._apart = worker.radius + max(worker.dig_reach - SLACK, worker.dig_reach / 2)
         self._spots = np.zeros((0, 2))
-        self._ways: list[Points] = []
+        self._lines = np.zeros((0, 2))  # the ways laid, each followed by a row of NaN
+        self._patches: list[Record] = []
+        # A guess that is too low holds a spot's place until its turn: its length, its patch, and which spot.
+        self._queue: list[tuple[float, int, int]] = []
+        self._rings: dict[int, list[tuple[Point, Points]]] = {}
+        self._diggers = Counter[int]()
+        self._window: Pathfinder | None = None
 
-    def lay(self, patches: Sequence[Record]) -> Iterator[tuple[int, Points]]:
-        """Each spot's patch and way home. A guess that is too low holds a spot's place in the queue until its turn."""
-        reach = self._apart + self._worker.radius + self._worker.deliver_reach
-        queue = [(gap(patch, self._depot) - reach, n, _PATCH) for n, patch in enumerate(patches)]
-        heapq.heapify(queue)
-        rings: dict[int, list[tuple[Point, Points]]] = {}
-        diggers = Counter[int]()
+    def add(self, patches: Sequence[Record]) -> None:
+        for patch in patches:
+            heapq.heappush(self._queue, (self.shortest(patch), len(self._patches), _PATCH))
+            self._patches.append(patch)
+
+    def shortest(self, patch: Record) -> float:
+        """No way home from a patch is shorter than this."""
+        return gap(patch, self._depot) - self._apart - self._worker.radius - self._worker.deliver_reach
+
+    def is_crossed_by(self, thing: Record) -> bool:
+        """Whether a new object stands on a way, or on the lane beside it."""
+        starts, spans = self._lines[:-1] - centre(thing), np.diff(self._lines, axis=0)
+        shares = (-(starts * spans).sum(1) / ((spans * spans).sum(1) + 1e-9)).clip(0, 1)
+        size = thing["radius"] + math.hypot(thing["half_width"], thing["half_height"])
+        return bool(
+            (np.hypot(*(starts + spans * shares[:, None]).T) < size + _BERTH * self._worker.radius).any()
+        )
+
+    def lay(self) -> Iterator[tuple[int, Points]]:
+        """The patch and the way home of each spot that is not laid yet."""
+        queue, rings, diggers = self._queue, self._rings, self._diggers
         while queue:
             _, n, place = heapq.heappop(queue)
-            patch = patches[n]
+            patch = self._patches[n]
             if place == _PATCH:
                 rings[n] = self._ring(patch)
                 for place, (spot, best) in enumerate(rings[n]):
@@ -70,7 +91,7 @@ class SpotLayer:
                 elif way is not None:
                     diggers[n] += 1
                     self._spots = np.concatenate((self._spots, way[:1]))
-                    self._ways.append(way)
+                    self._lines = np.concatenate((self._lines, way, [(math.nan, math.nan)]))
                     yield int(patch["id"]), way
 
     def _ring(self, patch: Record) -> list[tuple[Point, Points]]:
@@ -114,7 +135,7 @@ class SpotLayer:
         radius, here = self._worker.radius, np.array([spot])
         if len(self._spots) and np.hypot(*(self._spots - here).T).min() < 2 * (radius + SLACK):
             return None
-        if not all(passes_spots(here, way, radius) for way in self._ways):
+        if not passes_spots(here, self._lines, radius):
             return None
         way = way_to(self._navigator, spot, self._depot, self._worker, best[-2] if len(best) > 2 else spot)
         return way if way is None or passes_spots(self._spots, way, radius) else self._round_others(way)
@@ -128,7 +149,11 @@ class SpotLayer:
         hulls = np.zeros((len(self._spots), 5))
         hulls[:, :2], hulls[:, 4] = self._spots - corner, radius
         stamp(field, cell, radius + cell, hulls)
-        finder = Pathfinder(field >= radius + _ROOM)
+        finder = self._window
+        if finder is not None and field.shape == (finder.height, finder.width):
+            finder.update(field >= radius + _ROOM)
+        else:
+            finder = self._window = Pathfinder(field >= radius + _ROOM)
         along = np.append(0, np.hypot(*np.diff(way, axis=0).T).cumsum())
         far = min(along[-1], (_WINDOW - 4) * cell)
         x, y = ((np.interp(far, along, way[:, axis]) - corner[axis]) / cell for axis in (0, 1))
@@ -146,14 +171,12 @@ class SpotLayer:
         while points:
             x, y = kept[-1]
             onward = [*points[1:], beside(x, y, self._depot, radius + self._worker.deliver_reach)]
-            seen = [
-                n
-                for n, (to_x, to_y) in enumerate(onward)
-                if passes(navigator.clearance, navigator.cell, self._spots, x, y, to_x, to_y, radius)
-            ]
-            if len(kept) == 1 and not seen:
-                return None
-            n = max(seen, default=0)
+            for n in reversed(range(len(onward))):
+                if passes(navigator.clearance, navigator.cell, self._spots, x, y, *onward[n], radius):
+                    break
+            else:
+                if len(kept) == 1:
+                    return None
             kept.append(onward[n])
             points = points[n + 1 :] if n < len(onward) - 2 else []
         return np.array(kept)

@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
-from types import CodeType, ModuleType, SimpleNamespace
+from types import CodeType, ModuleType, NoneType, SimpleNamespace
 from typing import Any, Final
 from uuid import uuid4
 
 import numba
 import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core import types
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.codegen import JITCodeLibrary
@@ -21,6 +22,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
 
 _OPTIONS: Final = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_ARRAY_TYPES: Final[dict[object, Any]] = {}  # numba would read a table's fields again for each kernel
 
 
 class Kernel(CPUDispatcher):
@@ -36,21 +38,32 @@ class Kernel(CPUDispatcher):
         self._part = CPUDispatcher(self.py_func, targetoptions=options, pipeline_class=_PartCompiler)
         return types.Dispatcher(self._part)
 
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search every installed package for its plug-ins, even to load a kernel."""
+
+    def typeof_pyval(self, value: object) -> Any:
+        if type(value) is not np.ndarray:
+            return super().typeof_pyval(value)
+        key = value.dtype, value.dtype.isalignedstruct, value.ndim, value.flags.num
+        if key not in _ARRAY_TYPES:
+            _ARRAY_TYPES[key] = super().typeof_pyval(value)
+        return _ARRAY_TYPES[key]
+
     @cached_property
-    def ingredients(self) -> list[object]:
-        """Its code, and the constants and kernels that it names: numba builds them all in."""
+    def _recipe(self) -> tuple[str, list["Kernel"]]:
+        """A digest of its code and of the constants that it names, and the kernels that it names."""
         function = self.py_func
         closure = [cell.cell_contents for cell in function.__closure__ or ()]
-        return [function.__defaults__, *closure, *_named(function.__code__, function.__globals__)]
+        parts = [function.__defaults__, *closure, *_named(function.__code__, function.__globals__)]
+        return _digest(*parts), [part for part in parts if isinstance(part, Kernel)]
 
     @cached_property
     def fingerprint(self) -> str:
+        """Of all that numba builds into it, from whatever file."""
         kernels = [self]
         for kernel in kernels:
-            kernels += {
-                part: None for part in kernel.ingredients if isinstance(part, Kernel) and part not in kernels
-            }
-        return _digest(_OPTIONS, *(part for kernel in kernels for part in kernel.ingredients))
+            kernels += dict.fromkeys(callee for callee in kernel._recipe[1] if callee not in kernels)
+        return _digest(_OPTIONS, [kernel._recipe[0] for kernel in kernels])
 
 
 def _named(code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
@@ -65,8 +78,10 @@ def _named(code: CodeType, namespace: dict[str, Any]) -> Iterator[object]:
 
 def _describe(value: object) -> object:
     """Something whose `repr` is the same in every process, and leaves nothing out."""
+    if isinstance(value, (int, float, str, bytes, NoneType)):
+        return value
     if isinstance(value, np.ndarray):
-        return value.dtype, value.shape, value.tobytes()
+        return value.dtype.descr, value.shape, value.tobytes()
     if isinstance(value, types.BaseNamedTuple):
         return _describe((value.instance_class, *value))
     if isinstance(value, tuple):
@@ -115,8 +130,16 @@ class _Shelf(NullCache):
                     other.unlink(missing_ok=True)
             if self._store.check_cachable(compiled):
                 draft = path.with_suffix(f".{uuid4().hex[:8]}")
-                draft.write_bytes(dumps(self._store.reduce(compiled)))
+                draft.write_bytes(dumps(_for_calling(*self._store.reduce(compiled))))
                 draft.replace(path)
+
+
+def _for_calling(library: Any, description: Any, *rest: Any) -> tuple[Any, ...]:
+    """A saved kernel without what only a compiled caller would need, which is most of the time to load it."""
+    name, kind, (machine_code, _) = library
+    exports = parse_assembly(f'define void @"{description.llvm_cpython_wrapper_name}"() {{ ret void }}')
+    *middle, _callees_environments = rest
+    return (name, kind, (machine_code, exports.as_bitcode())), description, *middle, ()
 
 
 class _PartLibrary(JITCodeLibrary):

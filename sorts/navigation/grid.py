@@ -40,19 +40,6 @@ def _sweep(free: Free, jumps: Jumps, last: int, length: int, ahead: int, side: i
 
 
 @kernel
-def measure_jumps(free: Free, width: int, jumps: Jumps, lines: NDArray[np.int64], heading: int) -> None:
-    """Bring the jumps in one heading up to date along the given rows or columns."""
-    across = heading % 2 == 0
-    ahead, side = (1, width) if across else (width, 1)
-    length = (width if across else len(free) // width) - 2
-    for line in lines:
-        if heading < WEST:
-            _sweep(free, jumps, line * side + length * ahead, length, ahead, side, heading)
-        else:
-            _sweep(free, jumps, line * side + ahead, length, -ahead, side, heading)
-
-
-@kernel
 def region(links: Ints, cell: int) -> int:
     """The same number for all the free cells that can reach each other."""
     while links[cell] != cell:
@@ -62,12 +49,39 @@ def region(links: Ints, cell: int) -> int:
 
 
 @kernel
-def link_regions(free: Free, width: int, links: Ints) -> None:
+def _link_regions(free: Free, width: int, links: Ints) -> None:
     """Union-find over runs of free cells."""
-    for cell in range(width, len(free) - width):
-        links[cell] = links[cell - 1] if free[cell] and free[cell - 1] else cell
-        if free[cell] and free[cell - width] and not (free[cell - 1] and free[cell - width - 1]):
-            links[region(links, cell)] = region(links, cell - width)
+    above, here, linked, run = free, free[width:], links[width:], 0
+    for n in range(len(free) - 2 * width):
+        run = run if here[n] and here[n - 1] else n + width
+        linked[n] = run
+        if here[n] and above[n] and not (here[n - 1] and above[n - 1]):
+            links[region(links, n + width)] = region(links, n)
+
+
+@kernel
+def take_in(passable: Free, free: Free, jumps: Jumps, links: Ints, stale: Free) -> None:
+    """Copy a grid into its border, and measure again the rows and columns near a change."""
+    rows, columns = passable.shape
+    width, changed = columns + 2, False
+    for y in range(rows):
+        given, kept, differs = passable[y], free[(y + 1) * width + 1 :], False
+        for x in range(columns):
+            differs |= given[x] != kept[x]
+        for x in range(columns * differs):
+            if given[x] != kept[x]:
+                kept[x], changed = given[x], True
+                for near in range(3):
+                    stale[0, y + near] = stale[1, x + near] = True
+    for axis in range(2):
+        lines, length, ahead, side = (columns, rows, width, 1) if axis else (rows, columns, 1, width)
+        for line in range(1, lines + 1):
+            if stale[axis, line]:
+                stale[axis, line] = False
+                _sweep(free, jumps, line * side + length * ahead, length, ahead, side, EAST + axis)
+                _sweep(free, jumps, line * side + ahead, length, -ahead, side, WEST + axis)
+    if changed:
+        _link_regions(free, width, links)
 
 
 @kernel

@@ -112,8 +112,11 @@ def _left(x: float, y: float, radius: float, via: Points, waypoint: int, goal: R
 def _grazes(spots: Points, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
     """Whether a line is so hemmed in by spots, other than at its ends, that a slight swerve would not do."""
     dx, dy, sides = to_x - x, to_y - y, 0
+    wide = (2 * radius + 2 * SKIN) ** 2 * (dx * dx + dy * dy)
     for n in range(len(spots)):
         off_x, off_y = spots[n, 0] - x, spots[n, 1] - y
+        if (off_x * dy - off_y * dx) ** 2 > wide:  # far from the whole line
+            continue
         at_an_end = min(abs(off_x) + abs(off_y), abs(off_x - dx) + abs(off_y - dy)) < radius
         if not at_an_end and touches(off_x, off_y, dx, dy, 2 * radius + SKIN):
             sides |= 3 if touches(off_x, off_y, dx, dy, _GRAZE * radius) else 1 + (off_x * dy > off_y * dx)
@@ -122,8 +125,10 @@ def _grazes(spots: Points, x: float, y: float, to_x: float, to_y: float, radius:
 
 @kernel
 def passes_spots(spots: Points, way: Points, radius: float) -> bool:
+    """A row of NaN parts one way from the next."""
     for n in range(len(way) - 1):
-        if _grazes(spots, way[n, 0], way[n, 1], way[n + 1, 0], way[n + 1, 1], radius):
+        x, y, to_x, to_y = way[n, 0], way[n, 1], way[n + 1, 0], way[n + 1, 1]
+        if not math.isnan(x + to_x) and _grazes(spots, x, y, to_x, to_y, radius):
             return False
     return True
 
@@ -179,7 +184,7 @@ def _branch(
     clearance: Field,
     cell: float,
 ) -> int:
-    """Add the strides from a node, and standing still. Returns how many."""
+    """Add the strides from a node, and standing still, unless they would make it late. Returns how many."""
     node, radius, pace = nodes[parent], me["radius"], me["pace"]
     dx, dy = _heading(node, radius, via, spots, goal, clearance, cell)
     x, y, waypoint = node["x"], node["y"], node["waypoint"] + 0
@@ -188,6 +193,7 @@ def _branch(
         return 0
     far = min(left, _norm(via[waypoint, 0] - x, via[waypoint, 1] - y)) if waypoint < len(via) else left
     long = max(min(_STRIDE, int(far / pace) - 1, node["tick"] - goal["start"]), 1)
+    added = 0
     for turn in range(len(_COS) + 1):
         vx, vy, steps = 0.0, 0.0, long if turn < _SLIGHT else 1
         if turn < len(_COS):
@@ -199,15 +205,18 @@ def _branch(
                     time_to_box(to_x, to_y, goal["half_width"], goal["half_height"], rim, vx, vy), 1.0
                 )
                 vx, vy = vx * share, vy * share
-        new, tick = nodes[count + turn], node["tick"] + steps
-        new["vx"], new["vy"], new["steps"], new["parent"] = vx, vy, steps, parent
+        new, tick = nodes[count + added], node["tick"] + steps
         to_go = _left(x + vx * steps, y + vy * steps, radius, via, waypoint, goal) / pace
+        if tick + to_go > goal["latest"] + 1:
+            continue
+        new["vx"], new["vy"], new["steps"], new["parent"] = vx, vy, steps, parent
         spare = goal["not_before"] - tick
         rank = max(to_go, spare) * goal["greed"] - spare
         if to_go < spare:  # in good time, so press on to where it can wait
             rank += _PRESS * abs(to_go - min(spare, _STAND_OFF))
-        _push(heap, size + turn, count + turn, rank)
-    return len(_COS) + 1
+        _push(heap, size + added, count + added, rank)
+        added += 1
+    return added
 
 
 @kernel

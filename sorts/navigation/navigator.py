@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sorts.model.kernel import Table, kernel
 from sorts.model.view import AWAY, CLIFF, NOBODY, OBJECT, UNKNOWN, Setting, View
-from sorts.navigation.clearance import Points, clearance_at, is_clear, last_in_sight, stamp
+from sorts.navigation.clearance import Field, Points, clearance_at, is_clear, last_in_sight, stamp
 from sorts.navigation.pathfinder import Pathfinder
 from sorts.navigation.steering import Space, index_space, new_space
 
@@ -46,12 +46,37 @@ def _survey(
     return gone or new > 0
 
 
+@kernel
+def _add_cliffs(
+    terrain: NDArray[np.int8],
+    known: NDArray[np.int8],
+    tile: int,
+    cap: float,
+    land: Field,
+    clearance: Field,
+    hull: Points,
+) -> bool:
+    """Bring `known` up to date, and stamp the new cliffs on both fields. Returns whether there were any."""
+    found = False
+    for j in range(terrain.shape[0]):
+        for i in range(terrain.shape[1]):
+            if known[j, i] != terrain[j, i]:
+                known[j, i] = terrain[j, i]
+                if terrain[j, i] == CLIFF:
+                    hull[0, 0], hull[0, 1], found = (i + 0.5) * tile, (j + 0.5) * tile, True
+                    hull[0, 2] = hull[0, 3] = tile / 2
+                    stamp(land, tile / _CELLS_PER_TILE, cap, hull)
+                    stamp(clearance, tile / _CELLS_PER_TILE, cap, hull)
+    return found
+
+
 def hulls(things: Table) -> Points:
     return np.column_stack([things[name] for name in ("x", "y", "half_width", "half_height", "radius")])
 
 
 def length(route: Points) -> float:
-    return float(np.hypot(*(route[1:] - route[:-1]).T).sum())
+    points = route.tolist()
+    return sum(map(math.dist, points, points[1:]), 0.0)
 
 
 class Navigator:
@@ -193,20 +218,16 @@ class Navigator:
         return finder
 
     def _learn_cliffs(self, terrain: NDArray[np.int8]) -> None:
-        new = np.flatnonzero((terrain == CLIFF) & (self.terrain != CLIFF))
-        self.terrain[:] = terrain
-        if len(new):
-            tile = self.setting.tile
-            tiles = np.tile((0, 0, tile / 2, tile / 2, 0), (len(new), 1))
-            tiles[:, 1], tiles[:, 0] = (np.array(np.divmod(new, terrain.shape[1])) + 0.5) * tile
-            stamp(self._land, self.cell, self._cap, tiles)
-            stamp(self.clearance, self.cell, self._cap, tiles)
+        if _add_cliffs(
+            terrain, self.terrain, self.setting.tile, self._cap, self._land, self.clearance, np.zeros((1, 5))
+        ):
             self.version += 1
 
     def _learn_fixed(self, view: View) -> None:
-        kept = self.fixed[self.fixed["id"] != NOBODY]
-        in_sight = view.objects[self._is_fixed[view.objects["type"]]]
-        self.fixed = np.concatenate((kept[view.rows[kept["id"]] == NOBODY], in_sight), dtype=OBJECT)
+        ids = self.fixed["id"]
+        hidden = self.fixed.compress((ids != NOBODY) & (view.rows[ids] == NOBODY))
+        in_sight = view.objects.compress(self._is_fixed[view.objects["type"]])
+        self.fixed = np.concatenate((hidden, in_sight), dtype=OBJECT)
         self.clearance[:] = self._land
         stamp(self.clearance, self.cell, self._cap, hulls(self.fixed))
         self.version += 1

@@ -25,7 +25,7 @@ class Pathfinder:
         self._stride = self.width + 2
         cells = self._stride * (self.height + 2)
         self._free = np.zeros(cells, np.bool_)
-        self._passable = self._free.reshape(-1, self._stride)[1:-1, 1:-1]
+        self._stale = np.zeros((2, max(shape) + 2), np.bool_)
         self._jumps = np.zeros((cells, 4), np.int16)
         self._links = np.zeros(cells, np.int32)
         self._nodes = np.zeros(cells, NODE)
@@ -37,17 +37,9 @@ class Pathfinder:
     def update(self, passable: ArrayLike) -> None:
         """Take a new state of the same grid. Only the rows and columns near a change are measured again."""
         passable = np.asarray(passable, np.bool_)
-        if passable.shape != self._passable.shape:
-            raise ValueError(f"passable must keep the shape {self._passable.shape}, not {passable.shape}")
-        changed = passable != self._passable
-        if not changed.any():
-            return
-        self._passable[:] = passable
-        for axis, headings in ((1, (grid.EAST, grid.WEST)), (0, (grid.SOUTH, grid.NORTH))):
-            lines = np.flatnonzero(np.convolve(changed.any(axis), (1, 1, 1))[1:-1]) + 1
-            for heading in headings:
-                grid.measure_jumps(self._free, self._stride, self._jumps, lines, heading)
-        grid.link_regions(self._free, self._stride, self._links)
+        if passable.shape != (self.height, self.width):
+            raise ValueError(f"passable must keep the shape {self.height, self.width}, not {passable.shape}")
+        grid.take_in(np.ascontiguousarray(passable), self._free, self._jumps, self._links, self._stale)
 
     def path(self, start: Cell, goal: Cell) -> NDArray[np.int64] | None:
         """Waypoints from `start` to `goal`, joined by clear straight lines.

@@ -26,6 +26,8 @@ _EXIT_TIME: Final = 12  # ticks
 # Greed, grain, span, breadth and a share of effort (see `GOAL`), from careful to hasty.
 _TRIES: Final = ((1.1, 1.5, 2, 60, 6), (1.6, 3.0, 20, 40, 4))
 _SHARE: Final = 25  # nodes for each tick that a leg may take
+_BRISK: Final = ((1.3, 2.0, 4, 20, 3),)  # for a short leg, on which care would gain less than a tick
+_SHORT: Final = 22  # ticks
 _GLANCE: Final = ((1.6, 2.0, 4, 6, 1),)  # for a few steps
 # The care that planning can afford is counted in nodes, not in seconds, so that a seed fixes the game.
 _INCOME: Final = 2000  # a tick
@@ -169,7 +171,8 @@ class Timetable:
         ]
         navigator = self._navigator
         self._spent = max(self._spent, view.tick * _INCOME - _SAVINGS)
-        for *care, share in _TRIES[self._spent > view.tick * _INCOME :] if leg.stay else _GLANCE:
+        tries = _BRISK if leg.latest - start < _SHORT else _TRIES[self._spent > view.tick * _INCOME :]
+        for *care, share in tries if leg.stay else _GLANCE:
             self._searches += 1
             effort = share * _SHARE * (leg.latest - start)
             self._goal[0] = (

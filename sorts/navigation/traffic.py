@@ -52,15 +52,11 @@ def clashes(
     for n in range(counts[tick]):
         it = traffic[tick, n]
         dx, dy, ux, uy, apart = it["x"] - x, it["y"] - y, it["vx"], it["vy"], it["radius"]
-        if (
-            abs(dx) < apart + abs(vx) + abs(ux)
-            and abs(dy) < apart + abs(vy) + abs(uy)
-            and (
-                touches(dx, dy, vx, vy, apart)
-                or touches(dx + ux, dy + uy, vx, vy, apart)
-                or (it["booked"] and touches(-dx, -dy, ux, uy, apart))
-                or (it["booked"] and touches(vx - dx, vy - dy, ux, uy, apart))
-            )
+        if max(abs(dx) - abs(vx) - abs(ux), abs(dy) - abs(vy) - abs(uy)) < apart and (
+            touches(dx, dy, vx, vy, apart)
+            or touches(dx + ux, dy + uy, vx, vy, apart)
+            or (it["booked"] and touches(-dx, -dy, ux, uy, apart))
+            or (it["booked"] and touches(vx - dx, vy - dy, ux, uy, apart))
         ):
             return True
     return False

@@ -53,7 +53,7 @@ class Walkers:
         ids = [int(unit) for unit in ids if view.rows[unit] != NOBODY]
         if not ids:
             return
-        units = view.objects[view.rows[ids]]
+        units = view.objects.take(view.rows[ids])
         radii, starts = (
             units["radius"].tolist(),
             list(zip(units["x"].tolist(), units["y"].tolist(), strict=True)),
@@ -74,7 +74,7 @@ class Walkers:
         Waypoints given as `via` save the search.
         """
         row, fixed = view.rows[target], self.navigator.fixed
-        found = view.objects[row : row + 1] if row != NOBODY else fixed[fixed["id"] == target]
+        found = view.objects[row : row + 1] if row != NOBODY else fixed.compress(fixed["id"] == target)
         if not len(found) or view.rows[unit] == NOBODY:
             self.halt(unit)
             self._ended[unit] = NO_PATH

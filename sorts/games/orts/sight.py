@@ -32,21 +32,22 @@ TERRAIN_VERSION: Final = 4
 def _light(world: Record, bodies: Table, players: Table, types: Table, team: int, visible: Mask) -> None:
     """Mark the tiles that lie, even in part, within sight of the team's hulls."""
     rows, columns = visible.shape
-    tile = world["tile"]
+    tile, count = world["tile"], world["count"]
     for j in range(rows):
         for i in range(columns):
             visible[j, i] = False
-    for number in range(world["count"]):
+    for number in range(count):
         body = bodies[number]
         if body["alive"] and body["activity"] != AWAY and players[body["owner"]]["team"] == team:
-            x, y = body["x"], body["y"]
+            x, y, wide, high = body["x"], body["y"], body["half_width"], body["half_height"]
             sight = int(types[body["type"]]["sight"] * ONE) + body["radius"]
-            down = sight + body["half_height"]
-            for j in range(max(y - down, 0) // tile, min((y + down) // tile + 1, rows)):
-                dy = max(abs(j * tile + tile // 2 - y) - tile // 2 - body["half_height"], 0)
-                across = int(math.sqrt(max(sight * sight - dy * dy, 0))) + body["half_width"]
-                for i in range(max(x - across, 0) // tile, min((x + across) // tile + 1, columns)):
-                    visible[j, i] = True
+            for j in range(max(y - sight - high, 0) // tile, min((y + sight + high) // tile + 1, rows)):
+                dy = max(abs(j * tile + tile // 2 - y) - tile // 2 - high, 0)
+                across = int(math.sqrt(max(sight * sight - dy * dy, 0))) + wide
+                # Dividing floats is as exact here, and quicker.
+                line = visible[j, int(max(x - across, 0) / tile) : int((x + across) / tile) + 1]
+                for i in range(len(line)):
+                    line[i] = True
 
 
 @kernel
@@ -82,8 +83,9 @@ def observe(
         learned = False
         for j in range(visible.shape[0]):
             for i in range(visible.shape[1]):
-                if visible[j, i] and known[j, i] != terrain[j, i]:
-                    known[j, i], learned = terrain[j, i], True
+                news = (known[j, i] ^ terrain[j, i]) * visible[j, i]  # without a branch, a row goes at once
+                known[j, i] ^= news
+                learned |= news != 0
         tally[TERRAIN_VERSION] += learned
 
     tally[DEATHS], changed = 0, False
