@@ -3,7 +3,7 @@
 import math
 from typing import Final
 
-from sorts.middleware.combat.fighters import FOES, Ints, mean_hit, neighbours
+from sorts.middleware.combat.fighters import FOES, Ints, favour, mean_hit, neighbours
 from sorts.middleware.schema.commands import PREFERENCES
 from sorts.model.actions import ATTACK, MOVE, NOTHING, STOP
 from sorts.model.geometry import gap
@@ -16,6 +16,7 @@ WORKERS: Final = PREFERENCES.index("workers")
 TARGET: Final = PREFERENCES.index("target")
 
 _SURE_KILL: Final = 4.0  # how much better a victim is that this tick's shots can finish
+_FAVOURED: Final = 12.0  # and one that it is matched with, or concentrates on
 _ROUNDS: Final = 4
 
 
@@ -25,8 +26,6 @@ def worth(fighter: Record, victim: Record, kind: Record) -> float:
     value = kind["damage_rate"] * (1.0 if kind["soldier"] or victim["shooting"] else 0.2) + 0.001
     if fighter["prefer"] == WORKERS and kind["harvests"]:
         value *= 1000
-    value *= 1 + fighter["keenness"] * (victim["type"] == fighter["prey"])
-    value *= 1 + fighter["fixation"] * (victim["id"] == fighter["victim"])
     if fighter["prefer"] == TARGET and victim["id"] == fighter["target"]:
         value += 1000
     return float(value)
@@ -90,6 +89,7 @@ def aim(
                 elif hp_left[other] > 0:
                     score = worth(fighter, victim, kind) / max(hp_left[other], hit)
                     score *= _SURE_KILL if firepower[other] >= hp_left[other] else 1.0
+                    score *= _FAVOURED ** favour(fighter, victim)
                 else:
                     # Probably dead already, but a low roll may spare it.
                     score = hp_left[other] - 1 if hp_left[other] > -hit else -math.inf

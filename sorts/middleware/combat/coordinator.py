@@ -12,7 +12,7 @@ from sorts.middleware.combat.aim import aim
 from sorts.middleware.combat.arc import assign_posts, find_front
 from sorts.middleware.combat.fighters import CELL, FIGHTER, add_lurkers, index_sides
 from sorts.middleware.combat.front import MARK
-from sorts.middleware.combat.matching import choose_victim, match_types
+from sorts.middleware.combat.matching import choose_victim, detour, match_types
 from sorts.middleware.combat.positions import new_scores, position
 from sorts.middleware.combat.squad import Leash, Squad
 from sorts.middleware.combat.tactics import TACTIC_TABLE
@@ -25,8 +25,6 @@ from sorts.perception import Perception
 REVIEW = 8  # ticks between looks at where a squad's targets are
 PATIENCE = 480  # ticks with no shot and no ground gained, before a squad gives up
 
-_KEENNESS = 20.0  # how much more an enemy is worth to the type that is matched with it
-_FIXATION = 20.0  # and to those that concentrate on it
 _WARNING = 2 * REVIEW  # ticks of an enemy's walking that an evading squad keeps outside its range
 _NOWHERE = np.zeros((0, 3))
 
@@ -193,7 +191,8 @@ class AttackCoordinator:
         """The short-ranged get more rope, so that all go after the same enemies."""
         fighters, ours = self.fighters, self._members(units)
         if not leash.fixed and not fighters["contact"][units].any():
-            leash.drag(self._center(units), squad.goal, gaining)
+            on_route = squad.march is not None and any(wing.stops for wing in squad.march.wings)
+            leash.drag(self._center(units), None if on_route else squad.goal, gaining or on_route)
         fighters["anchor_x"][units], fighters["anchor_y"][units] = leash.anchor
         fighters["leash"][units] = leash.length + self._reach(ours) - self._types["range"][ours["type"]]
 
@@ -263,7 +262,7 @@ class AttackCoordinator:
             squad.posts.clear()
             self.fighters["posted"][units] = False
         if squad.matches or squad.concentrates:
-            self.fighters["keenness"][units] = self.fighters["fixation"][units] = 0
+            self.fighters["matched"][units] = self.fighters["fixed"][units] = False
         if not self._foes or not squad.fights:
             return
         ours, foes = self._members(units), self._scene[self._scene["side"] == ENEMY]
@@ -271,37 +270,42 @@ class AttackCoordinator:
         if squad.leash and len(ours):
             foes = foes[squad.leash.allows(foes, self._reach(ours))]
         front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
+        crossing = squad.matches and bool(self._match(ours, foes[soldiers]))
         if tactic["distracted"]:
             if (front & soldiers).any():
                 front = soldiers & np.isin(foes["id"], list(squad.targets or ()))
-            find_front(types, ours, foes, tactic["alert"], front)
+            # Types that are to cross over must begin before they are under fire.
+            find_front(types, ours, foes, tactic["alert"] * (2 if crossing else 1), front)
         if pitched := (front & soldiers).any():
             front &= soldiers
         elif not (front & types["building"][foes["type"]]).any():
             return
         space, foes, numbers = self.hands.navigator.space(view), foes[front], set(ours["type"].tolist())
-        prey = (
-            match_types(types, sorted(numbers), sorted(set(foes["type"].tolist()))) if squad.matches else {}
-        )
+        prey = self._match(ours, foes) if crossing and pitched else {}
+        if prey or squad.concentrates:
+            self.fighters["detour"][units] = detour(foes)
         for number in numbers:
             alike, theirs = ours[ours["type"] == number], foes
             if number in prey:
                 theirs = foes[foes["type"] == prey[number]]
-                self.fighters["prey"][alike["id"]], self.fighters["keenness"][alike["id"]] = (
-                    prey[number],
-                    _KEENNESS,
-                )
+                self.fighters["prey"][alike["id"]] = prey[number]
+                self.fighters["matched"][alike["id"]] = True
             if squad.concentrates and pitched:
-                victim = squad.victims[number] = choose_victim(
-                    types, alike, theirs, squad.victims.get(number, NOBODY)
-                )
-                if victim != NOBODY:
-                    theirs = theirs[theirs["id"] == victim]
-                    self.fighters["victim"][alike["id"]], self.fighters["fixation"][alike["id"]] = (
-                        victim,
-                        _FIXATION,
-                    )
+                theirs = self._concentrate(squad, number, alike, theirs)
             placed, posts = assign_posts(alike, theirs, types[number], tactic, space)
             for field_name, values in (("post_x", posts[:, 0]), ("post_y", posts[:, 1]), ("posted", True)):
                 self.fighters[field_name][placed["id"]] = values
             squad.posts.update(zip(placed["id"].tolist(), map(tuple, posts.tolist()), strict=True))
+
+    def _match(self, ours: Table, foes: Table) -> dict[int, int]:
+        return match_types(self._types, *(sorted(set(side["type"].tolist())) for side in (ours, foes)))
+
+    def _concentrate(self, squad: Squad, number: int, alike: Table, foes: Table) -> Table:
+        """Set the units of one type on one victim, if any is worth it. Returns the enemies to close on."""
+        victim = choose_victim(self._types, alike, foes, squad.victims.get(number, NOBODY))
+        squad.victims[number] = victim
+        if victim == NOBODY:
+            return foes
+        self.fighters["victim"][alike["id"]], self.fighters["fixed"][alike["id"]] = victim, True
+        chosen: Table = foes[foes["id"] == victim]
+        return chosen

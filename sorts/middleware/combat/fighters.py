@@ -18,10 +18,9 @@ FIGHTER = np.dtype(
         ("anchor_x", "f8"),
         ("anchor_y", "f8"),
         ("leash", "f8"),  # how far from the anchor it will go to fight; 0 is any distance
-        ("keenness", "f8"),  # how much more than others its `prey` is worth to it
-        ("fixation", "f8"),  # and its `victim`
-        ("prey", "i4"),  # a type
-        ("victim", "i4"),  # an id
+        ("detour", "f8"),  # steps that it will walk for its prey or its victim
+        ("prey", "i4"),  # the type that it is `matched` with
+        ("victim", "i4"),  # the id on which it is `fixed`
         ("target", "i4"),  # the id that its squad is heading for, or NOBODY on an attack-move
         ("tactic", "i4"),
         ("prefer", "i4"),
@@ -30,6 +29,8 @@ FIGHTER = np.dtype(
         ("spare", "?"),  # it leaves the enemy's shots to others when hurt
         ("contact", "?"),
         ("posted", "?"),
+        ("matched", "?"),
+        ("fixed", "?"),
         ("steered", "?"),  # on the last tick, by the coordinator and not along a path
     ],
     align=True,
@@ -106,3 +107,10 @@ def neighbours(
 def mean_hit(weapon: Record, victim: Record) -> float:
     """What a shot by one type is expected to take off another."""
     return float(max((weapon["min_damage"] + weapon["max_damage"]) / 2 - victim["armor"], 0.01))
+
+
+@kernel
+def favour(fighter: Record, foe: Record) -> int:
+    """One for being of the type that a fighter is matched with, and one for being its victim."""
+    matched = fighter["matched"] and foe["type"] == fighter["prey"]
+    return int(matched) + int(fighter["fixed"] and foe["id"] == fighter["victim"])

@@ -10,6 +10,9 @@ from sorts.model.kernel import Record, Table
 from sorts.model.view import NOBODY
 
 _EDGE: Final = 0.07  # in logarithms. With two types a side, a swap must kill about a third faster
+_VOLLEYS: Final = 3  # an enemy that falls to so many is killed sooner by whoever has it in range
+_DETOUR_STANDING: Final = 16.0
+_DETOUR_MOVING: Final = 3.0
 _LOYALTY: Final = 0.6  # the share of its cost that the present victim counts for
 
 
@@ -27,8 +30,14 @@ def match_types(types: Table, ours: Sequence[int], theirs: Sequence[int]) -> dic
     return {own: theirs[int(row.argmax())] for own, row in zip(ours, edge, strict=True) if row.max() > _EDGE}
 
 
+def detour(foes: Table) -> float:
+    """The steps that are worth walking for a favoured enemy. Among moving ones, a long walk draws too much fire."""
+    moving = np.count_nonzero(np.hypot(foes["vx"], foes["vy"]))
+    return _DETOUR_STANDING if 4 * moving <= len(foes) else _DETOUR_MOVING
+
+
 def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
-    """The enemy whose fire some like units can silence soonest, or NOBODY if one volley would be too much for it."""
+    """The enemy whose fire some like units can silence soonest, or NOBODY if it is too frail to close on."""
     weapon: Record = types[ours["type"][0]]
     hits = {number: mean_hit(weapon, types[number]) for number in set(foes["type"].tolist())}
     volley = len(ours) * np.array([hits[number] for number in foes["type"].tolist()])
@@ -37,4 +46,4 @@ def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
     ticks = walk + foes["hp"] / volley * weapon["cooldown"]
     cost = ticks / types["damage_rate"][foes["type"]] * np.where(foes["id"] == present, _LOYALTY, 1)
     best = cost.argmin()
-    return int(foes["id"][best]) if types["hp"][foes["type"][best]] > volley[best] else NOBODY
+    return int(foes["id"][best]) if types["hp"][foes["type"][best]] > _VOLLEYS * volley[best] else NOBODY

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorts.middleware.combat.aim import worth
-from sorts.middleware.combat.fighters import FOES, FRIENDS, Ints, mean_hit, neighbours
+from sorts.middleware.combat.fighters import FOES, FRIENDS, Ints, favour, mean_hit, neighbours
 from sorts.middleware.combat.front import outranges, price_of_shot, survey
 from sorts.model.actions import MOVE, NOTHING, STOP
 from sorts.model.geometry import gap, gap_at
@@ -51,7 +51,7 @@ def _pick_quarry(
         hit, mark = mean_hit(own, kind), marks[other]
         shots = min(mark["hp_left"] / hit, 8.0) if mark["hp_left"] > 0 else tactic["overkill"]
         cost = steps + tactic["focus"] * shots - tactic["pile"] * min(mark["support"] / hit, 6.0)
-        cost -= 6 * math.log(worth(fighter, foe, kind))
+        cost -= 6 * math.log(worth(fighter, foe, kind)) + fighter["detour"] * favour(fighter, foe)
         if cost < best_cost:
             best, best_cost = other, cost
     return best

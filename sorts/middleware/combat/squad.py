@@ -34,9 +34,9 @@ class Leash:
         allowed: NDArray[np.bool_] = apart - size <= self.length + reach
         return allowed
 
-    def drag(self, center: Point, goal: Point, gaining: bool) -> None:
+    def drag(self, center: Point, goal: Point | None, gaining: bool) -> None:
         """Only the squad's own progress moves the anchor, so a bait cannot draw it off in stages."""
-        if math.dist(center, goal) <= self.length / 2:
+        if goal and math.dist(center, goal) <= self.length:
             self.anchor, self.fixed = goal, True
         elif gaining or math.dist(center, self.anchor) > self.length:
             self.anchor = center

@@ -37,6 +37,8 @@ def brief(
         side.combat.direct(squad, units["id"].tolist())
     else:
         squad.goal, squad.tolerance = aim, arguments["tolerance"]
+        if squad.leash and not squad.leash.fixed and not route:
+            squad.leash.drag(middle(units), aim, gaining=False)
     return squad
 
 

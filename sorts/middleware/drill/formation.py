@@ -45,6 +45,7 @@ class Formation(_Section):
     widen: Annotated[int, Field(ge=0, le=100, strict=True)] = 0
     sweep: Annotated[float, Field(ge=-2, le=2)] = 0
     spacing: Annotated[float, Field(ge=1.1, le=10)] = 1.4
+    slack: Annotated[float, Field(ge=0, le=64)] = 0
     front: Annotated[
         list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(max_length=100)
     ] = []

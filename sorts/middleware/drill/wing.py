@@ -6,20 +6,22 @@ from itertools import pairwise
 from typing import Final
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from sorts.fsm.hands import Hands, Point
 from sorts.middleware.drill.formation import Formation
 from sorts.middleware.drill.ranks import lay_out
 from sorts.middleware.drill.way import Floats, Places, Way, crosses, detour, elbow_room
 from sorts.model.kernel import Table
+from sorts.navigation.assignment import assign
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import length
 
 MOST: Final = 128  # units that hold places in a wing; the rest follow behind
 
 _LEAD: Final = 22  # ticks of walking by which the places run ahead of their units
-_CREEP: Final = 0.25  # of its pace, which the front keeps up however late a unit is
+_CREEP: Final = 0.25  # of its pace, which the front keeps up while the late are catching up
+_HALT: Final = 32  # ticks for which it stands so that one who is hemmed in can get through
+_CLOSED_UP: Final = 1.12  # the spacing in a narrow place
 _STRAGGLING: Final = 160.0  # points beyond the ranks, past which a unit is not waited for
 _FORESIGHT: Final = 32.0  # points before a narrow place at which the ranks close up
 _STATION: Final = 12.0  # points between measures of the way's width
@@ -45,6 +47,7 @@ class Wing:
         self._depth = 0.0
         self._pace = 1.0
         self._checked = self._gained = 0
+        self._late, self._halted = math.inf, 0
         self._off = math.inf  # the least yet of the units' summed distances from their last places
 
     @property
@@ -139,7 +142,8 @@ class Wing:
             key = self.formation.precedence(setting.types[number])
             classes[key] = classes.get(key, False) | (units["type"] == number)
         rows = [np.flatnonzero(classes[key]) for key in sorted(classes)]
-        pitches = [2 * float(units["radius"][its].max()) * self.formation.spacing for its in rows]
+        spacing = self.formation.spacing if room == math.inf else _CLOSED_UP
+        pitches = [2 * float(units["radius"][its].max()) * spacing for its in rows]
         if setting.grid:
             pitches = [setting.tile * round(pitch / setting.tile) for pitch in pitches]
         return rows, lay_out(self.formation, [len(its) for its in rows], pitches, room)
@@ -164,7 +168,7 @@ class Wing:
             back, aside, half = layout.T
             points, headings = way.at(self._front - back)
             station = ((self._front - back - first) / _STATION + 0.5).astype(np.intp)
-            left, right = room[:, np.minimum(station, len(stations) - 1)]
+            left, right = room.take(station, axis=1, mode="clip")
             shifted = aside + np.minimum(np.maximum(half - left, 0), right - half)
             return points + 1j * headings * np.minimum(np.maximum(shifted, -left), right), headings
 
@@ -172,19 +176,30 @@ class Wing:
         chosen, begun = np.empty(len(units), np.intp), 0
         for its in rows:
             costs = np.abs(spots[its, None] - targets[begun : begun + len(its)]) ** 2
-            chosen[its] = begun + linear_sum_assignment(costs)[1]
+            chosen[its] = begun + assign(costs)[1]
             begun += len(its)
         late = (np.abs(_onward(targets[chosen] - spots, headings[chosen])) / speeds).max()
-        stride = min(max(_LEAD - late, _CREEP * ticks), _LEAD if haste >= 1 else haste * ticks)
+        stride = min(self._stride(late, ticks), _LEAD if haste >= 1 else haste * ticks)
         self._front = min(self._front + stride * self._pace, way.length)
         targets, headings = places(layout[chosen])
-        steps = _onward(targets - spots, headings) if self.ticks_left else targets - spots
+        waiting = self.ticks_left and not self._halted
+        steps = _onward(targets - spots, headings) if waiting else targets - spots
         ends, off = spots + steps, np.abs(steps)
-        paces = off / max((off / speeds).max(), ticks / 2)
+        self._late = float((off / speeds).max())
+        paces = off / max(self._late - self.formation.slack, np.min(off) / self._pace, ticks / 2)
         for row in np.argsort(chosen).tolist():  # the front first, which gives it the right of way
             end, here = complex(ends[row]), complex(spots[row])
             hands.stride(int(units["id"][row]), (here.real, here.imag), (end.real, end.imag), paces[row])
         return off
+
+    def _stride(self, late: float, ticks: int) -> float:
+        """How many ticks of walking the front may go on by, with the latest unit so many from its place."""
+        spare = _LEAD + self.formation.slack - late
+        hemmed_in = spare < ticks / 2 and late > self._late - ticks / 2
+        self._halted = self._halted + ticks if hemmed_in else self._halted * (spare < ticks / 2)
+        if not hemmed_in:
+            return max(spare, _CREEP * ticks)
+        return 0 if self._halted <= _HALT else ticks
 
     def _fetch(self, units: list[int], apart: Floats, middle: complex, reach: float) -> bool:
         """Send those without a place after the rest. Returns whether any is still far off."""

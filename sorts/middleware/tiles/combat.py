@@ -7,7 +7,6 @@ import numpy as np
 from sorts.fsm.behaviour import Event
 from sorts.fsm.hands import Hands
 from sorts.middleware.combat.coordinator import AttackCoordinator
-from sorts.middleware.combat.matching import choose_victim, match_types
 from sorts.middleware.combat.squad import Squad
 from sorts.middleware.tiles.choice import CARRY_ON, STEP, WAIT, cast, choose, is_threatened, new_stage
 from sorts.middleware.tiles.skirmish import ACTOR, STEPPING, pick_victim, strike
@@ -123,14 +122,11 @@ class TileCombat(AttackCoordinator):
             prey = prey[squad.leash.allows(prey, types["range"][number])]
         soldiers = prey[types["soldier"][prey["type"]]]
         if squad.matches:
-            matched = match_types(types, *(sorted(set(side["type"].tolist())) for side in (ours, soldiers)))
+            matched = self._match(ours, soldiers)
             if number in matched:
                 prey = soldiers = soldiers[soldiers["type"] == matched[number]]
         if squad.concentrates and len(soldiers):
-            alike, present = ours[ours["type"] == number], squad.victims.get(number, NOBODY)
-            victim = squad.victims[number] = choose_victim(types, alike, soldiers, present)
-            if victim != NOBODY:
-                prey = soldiers[soldiers["id"] == victim]
+            prey = self._concentrate(squad, number, ours[ours["type"] == number], soldiers)
         return prey
 
     def _make(self, everyone: Table, row: int, unit: int, here: Tile, move: int) -> None:
