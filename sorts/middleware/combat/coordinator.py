@@ -12,7 +12,7 @@ from sorts.middleware.combat.aim import aim
 from sorts.middleware.combat.arc import assign_posts, find_front
 from sorts.middleware.combat.fighters import CELL, FIGHTER, add_lurkers, index_sides
 from sorts.middleware.combat.front import MARK
-from sorts.middleware.combat.matching import choose_victim, detour, match_types
+from sorts.middleware.combat.matching import are_standing, choose_victim, match_types
 from sorts.middleware.combat.positions import new_scores, position
 from sorts.middleware.combat.squad import Leash, Squad
 from sorts.middleware.combat.tactics import TACTIC_TABLE
@@ -25,6 +25,9 @@ from sorts.perception import Perception
 REVIEW = 8  # ticks between looks at where a squad's targets are
 PATIENCE = 480  # ticks with no shot and no ground gained, before a squad gives up
 
+# Steps that are worth walking for a favoured enemy. Among moving ones, a long walk draws too much fire.
+_DETOUR_STANDING = 16.0
+_DETOUR_MOVING = 3.0
 _WARNING = 2 * REVIEW  # ticks of an enemy's walking that an evading squad keeps outside its range
 _NOWHERE = np.zeros((0, 3))
 
@@ -282,8 +285,9 @@ class AttackCoordinator:
             return
         space, foes, numbers = self.hands.navigator.space(view), foes[front], set(ours["type"].tolist())
         prey = self._match(ours, foes) if crossing and pitched else {}
+        standing = (bool(prey) or squad.concentrates) and are_standing(foes)
         if prey or squad.concentrates:
-            self.fighters["detour"][units] = detour(foes)
+            self.fighters["detour"][units] = _DETOUR_STANDING if standing else _DETOUR_MOVING
         for number in numbers:
             alike, theirs = ours[ours["type"] == number], foes
             if number in prey:
@@ -291,7 +295,8 @@ class AttackCoordinator:
                 self.fighters["prey"][alike["id"]] = prey[number]
                 self.fighters["matched"][alike["id"]] = True
             if squad.concentrates and pitched:
-                theirs = self._concentrate(squad, number, alike, theirs)
+                victims = self._concentrate(squad, number, alike, theirs)
+                theirs = victims if standing else theirs
             placed, posts = assign_posts(alike, theirs, types[number], tactic, space)
             for field_name, values in (("post_x", posts[:, 0]), ("post_y", posts[:, 1]), ("posted", True)):
                 self.fighters[field_name][placed["id"]] = values

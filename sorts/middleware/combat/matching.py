@@ -11,8 +11,6 @@ from sorts.model.view import NOBODY
 
 _EDGE: Final = 0.07  # in logarithms. With two types a side, a swap must kill about a third faster
 _VOLLEYS: Final = 3  # an enemy that falls to so many is killed sooner by whoever has it in range
-_DETOUR_STANDING: Final = 16.0
-_DETOUR_MOVING: Final = 3.0
 _LOYALTY: Final = 0.6  # the share of its cost that the present victim counts for
 
 
@@ -30,10 +28,8 @@ def match_types(types: Table, ours: Sequence[int], theirs: Sequence[int]) -> dic
     return {own: theirs[int(row.argmax())] for own, row in zip(ours, edge, strict=True) if row.max() > _EDGE}
 
 
-def detour(foes: Table) -> float:
-    """The steps that are worth walking for a favoured enemy. Among moving ones, a long walk draws too much fire."""
-    moving = np.count_nonzero(np.hypot(foes["vx"], foes["vy"]))
-    return _DETOUR_STANDING if 4 * moving <= len(foes) else _DETOUR_MOVING
+def are_standing(foes: Table) -> bool:
+    return bool(4 * np.count_nonzero(np.hypot(foes["vx"], foes["vy"])) <= len(foes))
 
 
 def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:

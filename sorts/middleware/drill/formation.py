@@ -80,7 +80,7 @@ class Formation(_Section):
         return tuple(measures.get(word, word != kind.name) for word in self.front)
 
 
-BLOCK: Final = Formation()  # for a route that is walked with no formation named
+BLOCK: Final = Formation(slack=12)  # for a route that is walked with no formation named
 
 
 def read_formation(path: Path) -> Formation:
