@@ -85,30 +85,31 @@ def look_between(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     if passage.length is None:
         receipt.settle("failed", "no-path")
         return
-    if passage.gates:
-        receipt.results["narrowest"] = round(min(gate.width for gate in passage.gates))
+    if passage.chokes:
+        receipt.results["narrowest"] = round(min(choke.width for choke in passage.chokes) * side.setting.tile)
     _answer(
         receipt,
         length=passage.length,
-        chokes=len(passage.gates),
+        chokes=len(passage.chokes),
         enemy_strength=passage.enemy_strength,
         unexplored=100 * passage.unexplored,
     )
 
 
 def find_choke(side: Side, receipt: Receipt, arguments: Arguments) -> None:
-    from sorts.spatial.passage import between
+    from sorts.spatial.passage import between, gate
 
     atlas, distance, pick = side.atlas, arguments["distance"], arguments["pick"]
     stand_off = _HOLD * _range(side, arguments) if distance is None else distance
-    passage = between(atlas, start(side, arguments), point(side, arguments), stand_off)
-    if not (gates := passage.gates):
-        receipt.settle("failed", "no-path" if passage.length is None else "no-choke")
+    passage = between(atlas, start(side, arguments), point(side, arguments))
+    if passage.way is None or not (chokes := passage.chokes):
+        receipt.settle("failed", "no-path" if passage.way is None else "no-choke")
         return
-    gate = min(gates, key=lambda gate: gate.width) if pick == "narrowest" else gates[-(pick == "last")]
-    x, y = atlas.tile_of(gate.beyond)
+    picks = {"first": chokes[0], "narrowest": min(chokes, key=lambda choke: choke.width), "last": chokes[-1]}
+    found = gate(atlas, passage.way, picks[pick], stand_off)
+    x, y = atlas.tile_of(found.beyond)
     receipt.results["seen"] = "yes" if side.hands.view.visible[y, x] else "no"
-    _answer(receipt, found=gate.place, hold=gate.hold, width=gate.width, threat=gate.threat)
+    _answer(receipt, found=found.place, hold=found.hold, width=found.width, threat=found.threat)
 
 
 def survey(side: Side, receipt: Receipt, arguments: Arguments) -> None:

@@ -16,7 +16,8 @@ _RESPONSE: Final = 16  # ticks of walking over which a unit's influence fades
 
 def strengths(types: UnitTypes, things: Table) -> NDArray[np.float64]:
     """Of each thing, as the percept `strength` counts it."""
-    return np.sqrt(things["hp"].clip(0) * types.table["damage_rate"][things["type"]])
+    products: NDArray[np.float64] = things["hp"].clip(0) * types.table["damage_rate"][things["type"]]
+    return np.sqrt(products)
 
 
 def reach(kind: UnitType, tile: int) -> float:

@@ -36,18 +36,18 @@ class Passage:
     direct: float  # the straight distance
     cliffs: int  # separate stretches of cliff on the straight line
     length: float | None
-    gates: list[Gate]  # in order
+    chokes: list[Choke]  # in order
     enemy_strength: float  # that bears on any of it
     unexplored: float  # its share that has never been seen
+    way: Cells | None
 
 
-def between(atlas: Atlas, start: Point, goal: Point, stand_off: float = 48) -> Passage:
-    """`stand_off` is how far before a choke's mouth it is held."""
+def between(atlas: Atlas, start: Point, goal: Point) -> Passage:
     line = cells_on(atlas.tile_of(start), atlas.tile_of(goal))
     on_cliff = atlas.terrain[line[:, 1], line[:, 0]] == CLIFF
     cliffs = int(on_cliff[0]) + int((on_cliff[1:] & ~on_cliff[:-1]).sum())
     if (way := atlas.way(start, goal)) is None:
-        return Passage(math.dist(start, goal), cliffs, None, [], 0.0, 0.0)
+        return Passage(math.dist(start, goal), cliffs, None, [], 0.0, 0.0, None)
     corners = [start, *map(atlas.middle, atlas.ground.straighten(way)[1:-1].tolist()), goal]
     foes = atlas.guards(hostile=True)
     felt = np.array([reach(kind, atlas.tile) + fade(kind, atlas.tile) for kind in atlas.types])
@@ -59,13 +59,16 @@ def between(atlas: Atlas, start: Point, goal: Point, stand_off: float = 48) -> P
         math.dist(start, goal),
         cliffs,
         sum(math.dist(a, b) for a, b in pairwise(corners)),
-        [_gate(atlas, way, step, choke, stand_off) for step, choke in atlas.regions.crossed(way)],
+        atlas.regions.crossed(way),
         float(strengths(atlas.types, foes[near]).sum()),
         float((atlas.terrain[way[:, 1], way[:, 0]] == UNKNOWN).mean()),
+        way,
     )
 
 
-def _gate(atlas: Atlas, way: Cells, step: int, choke: Choke, stand_off: float) -> Gate:
+def gate(atlas: Atlas, way: Cells, choke: Choke, stand_off: float) -> Gate:
+    """One of a passage's chokes, with the place `stand_off` points before its mouth."""
+    step = choke.step_on(way)
     clearance = atlas.regions.clearance
     wide = clearance >= clearance[choke.middle[1], choke.middle[0]] + _MOUTH
     # The walk may hug a wall, so the mouth is sought over all the ground on this side.

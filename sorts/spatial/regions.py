@@ -31,6 +31,10 @@ class Choke:
     width: float  # in cells
     regions: tuple[int, int]  # the same twice, if there is a wide way round it
 
+    def step_on(self, way: Cells) -> int:
+        """Which cell of a walk is nearest it."""
+        return int(np.hypot(*(way - self.middle).T).argmin())
+
 
 class Regions:
     """`widest` is the width, in cells, beyond which a gap is no choke."""
@@ -72,15 +76,14 @@ class Regions:
     def exits(self, region: int) -> list[Choke]:
         return [choke for choke in self.chokes if choke.regions.count(region) == 1]
 
-    def crossed(self, way: Cells) -> list[tuple[int, Choke]]:
-        """The chokes on a walk, in order, each after the number of the step that is nearest it."""
+    def crossed(self, way: Cells) -> list[Choke]:
+        """The chokes on a walk, in order."""
         if len(way) < 2:
             return []
         met = [
             self.chokes[n] for n in np.flatnonzero(shapely.intersects(self._lines, shapely.LineString(way)))
         ]
-        steps = [int(np.hypot(*(way - choke.middle).T).argmin()) for choke in met]
-        return sorted(zip(steps, met, strict=True), key=lambda pair: pair[0])
+        return sorted(met, key=lambda choke: choke.step_on(way))
 
     def _saddles(self, ground: Ground, widest: float) -> Iterator[Cell]:
         """Join the basins of the clearance from the top down, and yield where two high ones meet low."""

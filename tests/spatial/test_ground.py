@@ -13,7 +13,7 @@ from sorts.spatial.atlas import Atlas
 from sorts.spatial.attack import flank, weakest_approach
 from sorts.spatial.ground import Ground
 from sorts.spatial.influence import influence_map
-from sorts.spatial.passage import between
+from sorts.spatial.passage import between, gate
 from sorts.spatial.regions import Regions
 from sorts.spatial.waypoints import read_route, write_route
 from tests.situations import scenario
@@ -64,8 +64,9 @@ def test_a_corridor_is_one_choke_and_is_held_from_outside(width, length, turned)
     atlas = Atlas(TYPES, 16, ~(passable.T if turned else passable))
     (choke,) = atlas.regions.chokes
     assert (len(atlas.regions), choke.width, set(choke.regions)) == (2, width, {0, 1})
-    (gate,) = between(atlas, (20, 20)[order], (600, 20)[order], stand_off=64).gates
-    x, y = gate.hold[order]
+    passage = between(atlas, (20, 20), (600, 20)[order])
+    assert passage.chokes == [choke]
+    x, y = gate(atlas, passage.way, choke, 64).hold[order]
     assert 200 <= x <= 300 and abs(y - (9 + width / 2) * 16) <= 32
 
 
@@ -106,7 +107,8 @@ def test_a_route_exists_if_the_ground_joins_and_touches_no_cliff(seed):
 @seeds
 def test_every_place_that_is_answered_can_be_walked_to(seed):
     atlas, start, goal = situation(seed)
-    places = [gate.hold for gate in between(atlas, start, goal).gates]
+    passage = between(atlas, start, goal)
+    places = [gate(atlas, passage.way, choke, 48).hold for choke in passage.chokes]
     if approach := weakest_approach(atlas, start, goal, 64):
         assert math.dist(approach.strike, goal) <= 64
         places += [approach.place, approach.strike]
