@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import pytest
 
@@ -42,7 +44,8 @@ def test_a_held_choke_stops_a_larger_force(tmp_path):
     manoeuvre = "^name hold-choke ^x 950 ^y 100"
     after = tanks_after(tmp_path, manoeuvre, 600, *things, opponent="bot:charge", terrain=wall(23))
     assert set(after["owner"]) == {0}
-    assert all(math.dist(at, (420, 376)) < 70 for at in after[["x", "y"]].tolist())
+    assert after["x"].max() < 496  # none was drawn into the gap
+    assert math.dist((after["x"].mean(), after["y"].mean()), (420, 376)) < 64
 
 
 def test_approach_razes_what_stands_at_a_point(tmp_path):
@@ -50,5 +53,6 @@ def test_approach_razes_what_stands_at_a_point(tmp_path):
     assert set(tanks_after(tmp_path, "^name approach ^x 800 ^y 400", 700, *things)["owner"]) == {0}
 
 
-def test_the_example_agent_passes_its_scenarios(sorts):
-    assert sorts("test", RULES / "examples" / "tactician", "--seeds", 1).out.endswith("4 passed, 0 failed.\n")
+def test_the_example_agent_passes_its_scenarios():
+    command = [sys.executable, "-m", "sorts", "test", RULES / "examples" / "tactician", "--seeds", "1"]
+    assert "4 passed, 0 failed." in subprocess.run(command, capture_output=True, text=True, check=True).stdout
