@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitType
 from sorts.model.view import CLIFF, OBJECT, OWN, UNKNOWN
-from sorts.navigation.navigator import Navigator
+from sorts.navigation.clearance import stamp
+from sorts.navigation.navigator import Navigator, hulls
 from sorts.navigation.walking import beside
 from sorts.strategy.forecast import HAUL, hauls, own_depots
 
@@ -49,8 +50,9 @@ def along(way: Points, step: float) -> Points:
 
 
 def crosses_cliff(navigator: Navigator, starts: Points, ends: Points) -> NDArray[np.bool_]:
-    """[start, end]: whether a cliff lies on the straight line, which is about a haul long."""
-    shares = np.linspace(0, 1, 2 * HAUL)[:, None, None, None]
+    """[start, end]: whether a cliff lies on the straight line."""
+    longest = np.abs(starts[:, None] - ends).max(initial=0)
+    shares = np.linspace(0, 1, 2 + int(2 * longest / navigator.setting.tile))[:, None, None, None]
     points = starts[:, None] * (1 - shares) + ends * shares
     tiles = (points / navigator.setting.tile).astype(int)
     return np.asarray((navigator.terrain[tiles[..., 1], tiles[..., 0]] == CLIFF).any(axis=0))
@@ -116,6 +118,8 @@ class Ground:
             )
         )
         before = navigator.clearance[np.ix_(rows, columns)]
+        corner = np.array([columns[0] * cell, rows[0] * cell, 0, 0, 0])
+        stamp(before, cell, self._lane, hulls(self._fixed[len(navigator.fixed) :]) - corner)  # those ordered
         tiles = navigator.terrain[
             np.ix_((rows * cell // tile).astype(int), (columns * cell // tile).astype(int))
         ]

@@ -10,7 +10,7 @@ from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitType, UnitTypes
 from sorts.model.view import OWN
 from sorts.navigation.navigator import Navigator
-from sorts.strategy.base_ground import Ground, Point, Points, along, widest
+from sorts.strategy.base_ground import Ground, Point, Points, along, crosses_cliff, widest
 from sorts.strategy.base_templates import Template, fits
 
 # Distances in tiles.
@@ -58,7 +58,7 @@ def find_plot(
         if not ground.free.any():
             break
         place, explored = ground.place(int(np.where(ground.free, cost, np.inf).argmin()))
-        if navigator.distance(approach[0], place, widest(navigator)) <= 3 * REACH * tile:
+        if navigator.distance(center, place, widest(navigator)) <= 3 * REACH * tile:
             return place, explored
         ground.keep_off(*place, 0, 0)
     return None
@@ -67,4 +67,8 @@ def find_plot(
 def _approach(navigator: Navigator, center: Point, toward: Point) -> Points:
     """The way from a base to the enemy. A side that cliffs shield is not on it, and so needs no defence."""
     way = navigator.path(toward, center, widest(navigator))
-    return along(np.array([center, toward]) if way is None else way[::-1], navigator.cell)
+    way = np.array([toward]) if way is None else way
+    # The path ends at any wall of the central building, so it is cut short where the centre comes in view.
+    hidden = crosses_cliff(navigator, way, np.array([center]))[:, 0]
+    last = len(way) - 1 if hidden.all() else int(hidden.argmin())
+    return along(np.concatenate(([center], way[last::-1])), navigator.cell)

@@ -83,7 +83,7 @@ class Templates:
                 key: getattr(template, key) for key in ("order", *ZONES)
             }
             for key, words in lists.items():
-                if word := next((word for word in words if word not in known), None):
+                if (word := next((word for word in words if word not in known), None)) is not None:
                     raise UserError(
                         f"{self.path}: templates.{name}.{key}: this game has no building {word!r}."
                         f"{suggestion(word, known)} It may be: {', '.join(known)}"
