@@ -7,16 +7,17 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
-# The modules that run in every decision. The others run once, while an agent loads.
+# The modules that run in every decision, and those that run for every rule that is loaded.
 COMPILED = [
     f"sorts/engine/{name}.py"
     for name in (
         *("symbols", "records", "network", "checks", "chains", "matcher", "links", "dependency"),
         *("preferences", "memory", "stack", "selection", "exploration", "results", "functions", "firing"),
-        *("cycle", "inspection", "reporter", "teardown", "native"),
+        *("cycle", "inspection", "reporter", "teardown", "native", "estimates", "learning"),
+        *("lexer", "parser", "grounding", "printer", "ordering", "templates"),
     )
 ]
-IMPORTED = [f"sorts/engine/{name}.py" for name in ("interface", "syntax", "ordering", "planning", "program")]
+IMPORTED = [f"sorts/engine/{name}.py" for name in ("interface", "syntax", "planning", "program")]
 
 
 class CompileIfPossible(build_ext):

@@ -50,13 +50,18 @@ _KERNEL_ONLY: Final = {
     "smem": "semantic memory",
     "epmem": "episodic memory",
     "svs": "the spatial visual system (SVS)",
-    "rl": "reinforcement learning",
     "activation": "working-memory activation",
 }
 _SETTINGS: Final = (
     *("max-elaborations", "max-goal-depth", "wait-snc", "srand", "multi-attributes", "o-support-mode"),
-    *("indifferent-selection", "numeric-indifferent-mode"),
+    *("indifferent-selection", "numeric-indifferent-mode", "rl"),
 )
+_RL_CHOICES: Final = {
+    "learning-policy": ("sarsa", "q-learning", "on-policy-gq-lambda", "off-policy-gq-lambda"),
+    "decay-mode": ("normal", "exp", "log", "delta-bar-delta"),
+}
+# These concern only chunks and the kernel's own display.
+_RL_KERNEL: Final = ("apoptosis", "apoptosis-decay", "apoptosis-thresh", "trace")
 _INQUIRIES: Final = (
     "get",
     "g",
@@ -143,6 +148,8 @@ class Commands:
             settings.numeric_mode = "sum" if mode[0] == "s" else "avg"
         elif name == "indifferent-selection":
             self._exploration(arguments[0], arguments[1:])
+        elif name == "rl":
+            self._reinforcement(arguments[0], arguments[1:])
         else:
             known = sorted(
                 [*_SETTINGS, *_KERNEL_ONLY, *GROUPS, "sp", "source", "pushd", "popd", "excise", "watch"]
@@ -180,6 +187,36 @@ class Commands:
             self._schedule(name).value = _number(values[0], 1 if name[0] == "e" else math.inf)
             if settings.temperature.value == 0:
                 raise Mistake(values[0].position, "the temperature must be above 0")
+
+    def _reinforcement(self, option: Word, values: list[Word]) -> None:
+        switches = ("on", "enable", "e", "off", "disable", "d")
+        asked = _choice(option, ("set", "s", "get", "g", "stats", "S", "trace", "t", *switches))
+        if asked in switches:
+            self.settings.learning.learning = _switch(option)
+        if asked not in ("set", "s"):
+            return
+        if len(values) != 2:
+            raise Mistake(option.position, "expected a setting and its value, as in: rl --set learning on")
+        learning, (word, value) = self.settings.learning, values
+        names = [*(name.replace("_", "-") for name in vars(learning)), *_RL_KERNEL, "update-log-path"]
+        meant = [word.text] if word.text in names else [name for name in names if name.startswith(word.text)]
+        if len(meant) != 1:
+            raise Mistake(
+                word.position, f"rl has no setting {word.text[:60]}.{suggestion(word.text[:60], names)}"
+            )
+        name, field = meant[0], meant[0].replace("-", "_")
+        if name == "update-log-path":
+            raise _refusal(word)
+        if name in _RL_KERNEL:
+            self.settings.kernel_commands.append(["rl", "--set", name, value.text])
+        elif name in _RL_CHOICES:
+            setattr(learning, field, _choice(value, _RL_CHOICES[name]))
+        elif isinstance(getattr(learning, field), bool):
+            setattr(learning, field, _switch(value))
+        else:
+            setattr(learning, field, _number(value, math.inf if name.endswith("tolerance") else 1))
+            if learning.eligibility_trace_tolerance == 0:
+                raise Mistake(value.position, "the tolerance must be above 0")
 
     def _schedule(self, name: str) -> Schedule:
         return self.settings.epsilon if name[0] == "e" else self.settings.temperature

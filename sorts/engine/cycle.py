@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from sorts.engine.estimates import Estimates
 from sorts.engine.exploration import Exploration
 from sorts.engine.firing import Firer
 from sorts.engine.functions import Context
@@ -12,12 +13,11 @@ from sorts.engine.records import (
     STATE_NO_CHANGE,
     Goal,
     Match,
-    Preference,
     Wme,
 )
-from sorts.engine.selection import cite_indifference, preferences, resolve
+from sorts.engine.selection import cite_indifference, resolve
 from sorts.engine.stack import Stack
-from sorts.engine.symbols import NUMERIC, LimitError, same
+from sorts.engine.symbols import LimitError, same
 from sorts.engine.syntax import Settings
 
 # Kinds of wave.
@@ -33,10 +33,12 @@ MAX_CYCLING_WAVES: Final = 2_000_000
 
 @final
 class Cycle:
-    def __init__(self, stack: Stack, context: Context, settings: Settings) -> None:
+    def __init__(
+        self, stack: Stack, context: Context, settings: Settings, estimates: Estimates | None
+    ) -> None:
         self.faults: list[str] = []
         self.stopped = False
-        self.firer = Firer(stack.memory, context)
+        self.firer = Firer(stack.memory, context, estimates)
         self._stack = stack
         self._memory = stack.memory
         self._context = context
@@ -50,6 +52,7 @@ class Cycle:
         self._cycling: set[str] = set()
         self._cycling_waves = 0
         self._decided = False
+        self._importance = 1.0  # of the latest choice
 
     def run(self, without_input: bool) -> None:
         """One decision cycle, or what an interruption left of one."""
@@ -58,20 +61,35 @@ class Cycle:
             if not self._decided:
                 self._stack.settle()
                 self._elaborate(False)
-                if context.halted or (without_input and self.interrupted()):
+                if without_input and self.interrupted() and not context.halted:
                     return
-                context.decisions += 1
-                self._decide()
+                if not context.halted:
+                    context.decisions += 1
+                    self._decide()
             self._decided = False
             if not context.halted:
                 self._elaborate(True)
+            if context.halted and self._stack.learner is not None:
+                self._stack.learner.conclude(self._stack.bottom)
             if without_input and self._cycling_waves >= MAX_CYCLING_WAVES:
                 raise LimitError(f"rules have cycled for {MAX_CYCLING_WAVES:,} waves in all")
         except LimitError as error:
             self.stop_at(error)
 
+    def finish(self) -> None:
+        """Lets the rules see their last input, and halts before they decide."""
+        try:
+            self._stack.settle()
+            self._elaborate(False)
+            self._context.halted = True
+            if self._stack.learner is not None:
+                self._stack.learner.conclude(self._stack.bottom)
+        except LimitError as error:
+            self.stop_at(error)
+
     def stop_at(self, error: LimitError) -> None:
-        last = f" The last rules to fire: {_listed(_names(self.firer.fired))}." if self.firer.fired else ""
+        labels = {match.production.label for match in self.firer.fired if match.production is not None}
+        last = f" The last rules to fire: {_listed(sorted(labels))}." if labels else ""
         self._stop(f"{error}, which is the limit.{last}")
 
     def interrupted(self) -> bool:
@@ -204,9 +222,10 @@ class Cycle:
         if below is not None and below.impasse == impasse:
             stack.list_items(below, candidates)
             return False
+        winner = self._choose(goal) if impasse == NO_IMPASSE else None
         stack.remove_below(goal, "impasse resolved")
-        if impasse == NO_IMPASSE:
-            self._select(goal)
+        if winner is not None:
+            self._select(goal, winner)
         elif impasse != STATE_NO_CHANGE or not self._wait_snc:
             below = stack.push(impasse)
             if candidates:
@@ -219,18 +238,25 @@ class Cycle:
             self._memory.reporter.decided(self._context.decisions, goal, impasse, candidates)
         return True
 
-    def _select(self, goal: Goal) -> None:
-        candidates = self._candidates
-        winner = candidates[0]
-        if len(candidates) > 1:
-            winner = candidates[
-                self._exploration.choose([_numbers(preferences(c, NUMERIC)) for c in candidates])
-            ]
-            if goal.selection is not None:
-                cite_indifference(goal, winner, goal.selection)
+    def _choose(self, goal: Goal) -> Wme:
+        candidates, learner, exploration = self._candidates, self._stack.learner, self._exploration
+        if len(candidates) == 1 and learner is None:
+            return candidates[0]
+        values = [exploration.value(candidate) for candidate in candidates]
+        winner = exploration.choose(values) if len(candidates) > 1 else 0
+        if learner is not None:
+            learner.chose(goal, candidates, values, winner)
+            self._importance = exploration.importance(values, winner) if learner.weighs_choices else 1.0
+        return candidates[winner]
+
+    def _select(self, goal: Goal, winner: Wme) -> None:
+        if len(self._candidates) > 1 and goal.selection is not None:
+            cite_indifference(goal, winner, goal.selection)
         if goal.selection and winner.support is not None:
             goal.winner = winner.support.match
         self._memory.select(goal, winner)
+        if self._stack.learner is not None:
+            self._stack.learner.selected(goal, winner, self._importance)
 
     # Faults
 
@@ -254,10 +280,6 @@ def _next_active(goal: Goal | None, apply_phase: bool) -> Goal | None:
     while goal is not None and not _elaborates(goal) and not (apply_phase and goal.application_count):
         goal = goal.below
     return goal
-
-
-def _numbers(numeric: list[Preference]) -> list[float]:
-    return [float(p.referent) for p in numeric if isinstance(p.referent, int | float)]
 
 
 def _names(matches: list[Match]) -> list[str]:

@@ -2,8 +2,9 @@
 
 from typing import Final, final
 
+from sorts.engine.estimates import Estimates
 from sorts.engine.functions import DEEP_COPY, Context
-from sorts.engine.memory import Memory
+from sorts.engine.memory import MAX_PREFERENCES, Memory
 from sorts.engine.network import Effect, Expression, Production
 from sorts.engine.planning import NOWHERE
 from sorts.engine.records import (
@@ -20,26 +21,38 @@ from sorts.engine.records import (
     Wme,
 )
 from sorts.engine.results import Justifier, has_results, remember
-from sorts.engine.symbols import ACCEPTABLE, BINARY_INDIFFERENT, NUMERIC, OPERATOR, REJECT, symbol, text
+from sorts.engine.symbols import (
+    ACCEPTABLE,
+    BINARY_INDIFFERENT,
+    NUMERIC,
+    OPERATOR,
+    REJECT,
+    LimitError,
+    symbol,
+    text,
+)
 
 MAX_WARNINGS: Final = 20
 
 
 @final
 class Firer:
-    def __init__(self, memory: Memory, context: Context) -> None:
+    def __init__(self, memory: Memory, context: Context, estimates: Estimates | None) -> None:
         self.warnings: list[str] = []
         self.fired: list[Match] = []  # the latest batch, justifications included
         self.firings: list[int] | None = None  # of each rule, while someone counts
         self._memory = memory
         self._context = context
+        self._estimates = estimates
         self._justifier = Justifier(memory.matcher)
         self._new: list[Identifier | None] = []  # the identifiers that the firing rule has made
         self._copied: list[Wme] = []
+        self._actions = 0  # in this batch, whose preferences memory has yet to count
 
     def fire(self, goal: Goal, applying: bool, changing_level: int) -> None:
         """Fires a state's matches together, but for those that would touch a level that is already changing."""
         self.fired.clear()
+        self._actions = 0
         matches = goal.applications if applying else goal.elaborations
         postponed = 0
         for match in matches:
@@ -81,6 +94,8 @@ class Firer:
         while preference is not None:
             if preference.entry is not None and not preference.o_support:
                 self._memory.withdraw(preference, "retracted")
+            elif preference.estimate is not None:
+                preference.referent = preference.estimate.value
             following = preference.next_made
             preference.next_made = None
             preference = following
@@ -107,6 +122,7 @@ class Firer:
     def _instantiate(self, match: Match, production: Production, token: Token) -> None:
         match.state = FIRED
         self.fired.append(match)
+        self._spend(len(production.effects))
         if self.firings is not None:
             self.firings[production.number] += 1
         if match.level > 1:
@@ -130,6 +146,11 @@ class Firer:
             if made is not None:
                 self.fired.append(made)
 
+    def _spend(self, actions: int) -> None:
+        self._actions += actions
+        if self._actions > MAX_PREFERENCES:
+            raise LimitError(f"the rules take over {MAX_PREFERENCES:,} actions at once")
+
     def _perform(self, effect: Effect, match: Match, token: Token) -> None:
         kind = effect.kind
         if not kind:
@@ -143,8 +164,14 @@ class Firer:
         referent = None if effect.referent is None else self._evaluate(effect.referent, token, id.level)
         if kind != ACCEPTABLE and kind != REJECT and (id.goal is None or attribute is not OPERATOR):
             raise ValueError(f"{id} is not a state, so its operators take only + and -")
-        if kind == BINARY_INDIFFERENT and isinstance(referent, int | float):
-            kind = NUMERIC
+        if kind == BINARY_INDIFFERENT:
+            estimates, production = self._estimates, match.production
+            if estimates is not None and production is not None and production.learns:
+                for estimate in estimates.matched(production, token, referent):
+                    _make(match, NUMERIC, id, attribute, value, estimate.value).estimate = estimate
+                return
+            if isinstance(referent, int | float):
+                kind = NUMERIC
         _make(match, kind, id, attribute, value, referent)
         if self._copied:
             self._finish_copy(match)
@@ -186,6 +213,7 @@ class Firer:
                 plan = Wme(copies[id], parts[0], parts[1], wme.slot, False)
                 plan.next = wme
                 self._copied.append(plan)
+        self._spend(len(self._copied))
         return copies[original]
 
     def _finish_copy(self, match: Match) -> None:
@@ -202,10 +230,11 @@ class Firer:
 
 def _make(
     match: Match, kind: int, id: Identifier, attribute: object, value: object, referent: object
-) -> None:
+) -> Preference:
     preference = Preference(match, kind, id, attribute, value, referent)
     preference.next_made = match.made
     match.made = preference
+    return preference
 
 
 def _is_spent(rejection: Preference) -> bool:

@@ -9,6 +9,7 @@ from sorts.engine.syntax import (
     Condition,
     Diagnostic,
     Field,
+    Mistake,
     Negation,
     Position,
     Rule,
@@ -16,11 +17,13 @@ from sorts.engine.syntax import (
     Variable,
     bound_by,
     positives,
+    sole_referent,
     terms,
 )
 from sorts.errors import suggestion
 
 MAX_CONDITIONS: Final = 400
+_MAX_FINDINGS: Final = 10  # in one rule, of a kind that searches for a likely spelling
 
 _DISPLAY_COMMANDS: Final = ("print", "p", "echo", "stats", "matches", "preferences", "watch", "w", "trace")
 KERNEL_FUNCTIONS: Final = (
@@ -42,23 +45,28 @@ class Grounding:
         self.diagnostics: list[Diagnostic] = []
         self.kernel_only: list[tuple[Position, str]] = []
         self._name = rule.name
-        self._count = 0
-        if ":template" in rule.flags:
-            self.kernel_only.append((rule.position, "a rule template"))
+        if _size(rule.conditions) > MAX_CONDITIONS:
+            raise Mistake(rule.position, f"the rule is over the limit of {MAX_CONDITIONS} conditions")
         conditions = _without_inner_state_tests(self._anchored(rule))
         conditions = self._conditions(conditions, set(), negated=False)
-        if self._count > MAX_CONDITIONS:
-            self._error(rule.position, f"the rule is over the limit of {MAX_CONDITIONS} conditions")
-        else:
-            self._check_roots(rule, conditions)
+        self._check_roots(rule, conditions)
         actions = self._actions(rule.actions, bound_by(conditions))
         self.rule = rule._replace(conditions=conditions, actions=actions)
+        if ":template" in rule.flags:
+            self._check_template(rule)
 
     def _error(self, position: Position, message: str) -> None:
         self.diagnostics.append(Diagnostic(position, message, self._name))
 
     def _warn(self, position: Position, message: str) -> None:
         self.diagnostics.append(Diagnostic(position, message, self._name, "warning"))
+
+    def _check_template(self, rule: Rule) -> None:
+        if not isinstance(sole_referent(rule), int | float | Variable):
+            example = "(<s> ^operator <o> = 0), with a number or a variable as the first value"
+            self._error(rule.position, f"a template has exactly one action, such as {example}")
+        for flag in sorted(rule.flags & {":o-support", ":i-support"}):
+            self.kernel_only.append((rule.position, f"a template with {flag}"))
 
     def _anchored(self, rule: Rule) -> Conditions:
         """Older agents begin with `(state <s> -^done)`, which tests nothing that is there."""
@@ -74,7 +82,6 @@ class Grounding:
         return (kind, *rule.conditions)
 
     def _conditions(self, conditions: Conditions, outer: set[Variable], negated: bool) -> Conditions:
-        self._count += len(conditions)
         bound = outer | bound_by(conditions)
         checked: list[Condition | Negation] = []
         for c in conditions:
@@ -116,23 +123,22 @@ class Grounding:
     def _actions(self, actions: tuple[Action | Call, ...], bound: set[Variable]) -> tuple[Action | Call, ...]:
         """Puts the actions in an order in which each new object is linked before it is used."""
         ordered: list[Action | Call] = []
-        waiting: list[Action | Call] = []
+        waiting: list[tuple[Action | Call, list[Variable]]] = []
         for action in actions:
             for term in terms(action):
                 if isinstance(term, Call):
                     self._check_call(term, alone=term is action)
-            waiting.append(action)
-            while ready := [a for a in waiting if bound.issuperset(_needs(a))][:1]:
-                waiting.remove(ready[0])
-                ordered.append(ready[0])
-                bound.update(term for term in terms(ready[0]) if isinstance(term, Variable))
+            waiting.append((action, _needs(action)))
+            while ready := [index for index, (_, needs) in enumerate(waiting) if bound.issuperset(needs)]:
+                ordered.append(waiting.pop(ready[0])[0])
+                bound.update(term for term in terms(ordered[-1]) if isinstance(term, Variable))
             if len(waiting) > MAX_CONDITIONS:
                 break
         missing = {
-            v: a.position for a in reversed(waiting) for v in _needs(a) if v not in bound and v.written
+            v: a.position for a, needs in reversed(waiting) for v in needs if v not in bound and v.written
         }
         known = [variable.name for variable in bound if variable.written]
-        for variable, position in missing.items():
+        for variable, position in list(missing.items())[-_MAX_FINDINGS:]:
             message = f"{variable.name} is neither tested in a positive condition nor linked to what is."
             self._error(position, message + suggestion(variable.name, sorted(known)))
         return tuple(ordered)
@@ -145,9 +151,9 @@ class Grounding:
         elif name in ("exec", "tcl") or (name == "cmd" and not _only_displays(arguments)):
             self._error(position, f"{name} is refused: a rule file never runs a program or writes a file")
         elif function is None:
-            self._warn(
-                position, f"there is no function {name}, so firing is a fault.{suggestion(name, FUNCTIONS)}"
-            )
+            if len(self.diagnostics) < _MAX_FINDINGS:
+                near = suggestion(name, FUNCTIONS)
+                self._warn(position, f"there is no function {name[:60]}, so firing is a fault.{near}")
         elif function.arity not in (-1, len(arguments)):
             self._error(position, f"{name} takes {function.arity} arguments, not {len(arguments)}")
         elif name == "cmd":
@@ -156,6 +162,10 @@ class Grounding:
             self._error(position, f"{name} gives a value, so it cannot stand alone")
         elif not alone and not function.gives_value:
             self._error(position, f"{name} gives no value, so it must stand alone")
+
+
+def _size(conditions: Conditions) -> int:
+    return len(conditions) + sum([_size(c.conditions) for c in conditions if isinstance(c, Negation)])
 
 
 def _without_inner_state_tests(conditions: Conditions) -> Conditions:

@@ -44,15 +44,16 @@ def describe_fact(wme: Wme) -> Record:
 
 
 def describe_preference(preference: Preference) -> Record:
-    production = preference.match.production
+    production, estimate = preference.match.production, preference.estimate
     return {
         "id": str(preference.id),
         "attribute": plain(preference.attribute),
         "value": plain(preference.value),
         "preference": _MARKS[preference.kind],
-        "referent": None if preference.referent is None else plain(preference.referent),
+        "referent": None if preference.referent is None else plain(preference.current_referent()),
         "support": "o" if preference.o_support else "i",
         "rule": None if production is None else production.name,
+        "rl_rule": None if estimate is None else estimate.name,
     }
 
 

@@ -1,12 +1,16 @@
 """Source text into the words of commands and the lexemes of rules."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Final, NamedTuple
 
 from sorts.engine.interface import Value
 from sorts.engine.syntax import Mistake, Position
+
+MAX_WORDS: Final = 200_000
 
 _CONSTITUENT: Final = r"[\w$%&*+\-/:<=>?@]"
 _LEXEME: Final = re.compile(
@@ -53,7 +57,7 @@ class Source:
         self.file = file
         self.text = text
         self.offset = 0
-        self._lines = [0, *(newline.end() for newline in re.finditer("\n", text))]
+        self._lines = array("q", accumulate((len(line) + 1 for line in text.split("\n")[:-1]), initial=0))
 
     def position(self, start: int, end: int) -> Position:
         line = bisect_right(self._lines, start)
@@ -69,6 +73,8 @@ class Source:
         words = []
         while self.peek() not in ("", "\n", ";", "#"):
             words.append(self._word())
+            if len(words) > MAX_WORDS:
+                raise self._too_long(words[0].position, "command")
         return words
 
     def peek(self) -> str:
@@ -82,12 +88,11 @@ class Source:
         if self.peek() == '"':
             word = self._word()
             # A space stands in for the backslash of an inner quote, so that columns stay true.
-            text = self.text[: self.offset - 1].replace('\\"', ' "') if "\\" in word.text else self.text
-            return list(self._lexemes(text, start + 1, self.offset - 1))
+            return list(self._lexemes(word.text.replace('\\"', ' "'), 0, start + 1))
         if self.peek() != "{":
             raise Mistake(self.position(start, start + 1), "expected { to begin the rule")
         lexemes, depth = [], 1
-        for lexeme in self._lexemes(self.text, start + 1, len(self.text)):
+        for lexeme in self._lexemes(self.text, start + 1, 0):
             depth += (lexeme.kind == "{") - (lexeme.kind == "}")
             if depth == 0:
                 lexemes.append(Lexeme("end", "}", lexeme.position))
@@ -121,12 +126,20 @@ class Source:
         self.offset = len(self.text)
         raise Mistake(self.position(start, start + 1), f"this {opening} is never closed")
 
-    def _lexemes(self, whole: str, start: int, end: int) -> Iterator[Lexeme]:
-        for found in _LEXEME.finditer(whole, start, end):
+    def _too_long(self, position: Position, what: str) -> Mistake:
+        """Where it ends is not known, so nothing more of the file is read."""
+        self.offset = len(self.text)
+        return Mistake(position, f"this {what} is over the limit of {MAX_WORDS:,} words and marks")
+
+    def _lexemes(self, whole: str, start: int, shift: int) -> Iterator[Lexeme]:
+        """`whole` begins at `shift` in the file."""
+        for count, found in enumerate(_LEXEME.finditer(whole, start)):
+            if count > MAX_WORDS:
+                raise self._too_long(self.position(start + shift - 1, start + shift), "rule")
             kind = str(found.lastgroup)
             text: str = found[kind]
             quotes = int(kind in ("quoted", "text"))
-            position = self.position(found.start(kind) - quotes, found.end())
+            position = self.position(shift + found.start(kind) - quotes, shift + found.end())
             if kind == "word":
                 yield _classify(text, position)
             elif kind == "mark":
@@ -138,6 +151,10 @@ class Source:
             else:
                 yield Lexeme(kind, text, position)
                 if kind == "end":
+                    return
+                if text in ('"', "|"):
+                    # Each later one would search the rest of the file again for its partner.
+                    yield Lexeme("end", "", position)
                     return
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -10,19 +11,21 @@ from typing import Final
 from sorts.engine.commands import GROUPS, Commands, spelled_out
 from sorts.engine.grounding import Grounding
 from sorts.engine.lexer import Lexeme, Source, Word
-from sorts.engine.parser import Parser
-from sorts.engine.printer import meaning
+from sorts.engine.parser import CURLY_QUOTES, Parser
+from sorts.engine.printer import essence
 from sorts.engine.program import Program
-from sorts.engine.syntax import Diagnostic, Mistake, Position
+from sorts.engine.syntax import Diagnostic, Mistake, Position, Rule, is_rl_rule, sole_referent
 from sorts.errors import UserError
 from sorts.files import RULES, read_text
 
 MAX_ERRORS: Final = 100
+MAX_WARNINGS: Final = 1000
 MAX_SOURCE_DEPTH: Final = 50
 MAX_SOURCED: Final = 10_000
 MAX_CHARACTERS: Final = 32 * 2**20
 MAX_GENERATED: Final = 20_000
 
+_NEXT_COMMAND: Final = re.compile(r"^[ \t]*+(?:[a-z#]|\Z)", re.MULTILINE)
 _KINDS: Final = {
     "a": "all",
     "n": "never-fired",
@@ -31,6 +34,7 @@ _KINDS: Final = {
     "c": "chunks",
     "u": "user",
     "T": "templates",
+    "r": "rl",
 }
 
 
@@ -57,7 +61,10 @@ class _Loader:
         self._folder = Path()
         self._pushed: list[Path] = []
         self._aliases: dict[str, list[str]] = {}
-        self._meanings: dict[str, str] = {}  # to the name of the rule that has it
+        self._essences: dict[str, list[str]] = {}  # to the names of the rules that have it
+        self._essence_of: dict[str, str] = {}
+        # A library is sourced by many files, but parsed once: each sound rule and its end, by where it starts.
+        self._parsed: dict[Position, tuple[Rule, str, int]] = {}
         self._files = 0
         self._characters = 0
 
@@ -81,52 +88,77 @@ class _Loader:
         self._folder = outer
 
     def _warn(self, position: Position, message: str, rule: str = "") -> None:
-        self.program.warnings.append(Diagnostic(position, message, rule, "warning"))
+        if len(self.program.warnings) < MAX_WARNINGS:
+            self.program.warnings.append(Diagnostic(position, message, rule, "warning"))
 
     # Rules
 
     def _define(self, command: Word, source: Source) -> None:
+        if command.position in self._parsed:
+            rule, its_essence, source.offset = self._parsed[command.position]
+            self._keep(rule, its_essence)
+            return
         start = source.offset - len(command.text)
         lexemes = source.rule()
         text = source.text[start : source.offset]
-        variants = _variants(lexemes) if command.text == "gp" else [lexemes]
-        self._spend(command, len(text) * (len(variants) - 1))
-        if not all(self._add(variant, text) for variant in variants):
-            # What is left of a rule with too many closing braces would only give more errors.
-            rest = re.compile(r"^[ \t]*(?:[a-z#]|\Z)", re.MULTILINE).search(source.text, source.offset)
-            source.offset = rest.start() if rest else len(source.text)
+        variants: Iterable[list[Lexeme]] = [lexemes]
+        if command.text == "gp":
+            parts = _choices(lexemes)
+            self._spend(command, len(text) * (prod(map(len, parts)) - 1))
+            variants = _variants(lexemes[0], parts)
+        for variant in variants:
+            found = self._parse(variant, text)
+            if found is None:
+                # What is left of a rule with too many closing braces would only give more errors.
+                rest = _NEXT_COMMAND.search(source.text, source.offset)
+                source.offset = rest.start() if rest else len(source.text)
+                return
+            its_essence = essence(found)
+            self._keep(found, its_essence)
+            if command.text == "sp":
+                self._parsed[command.position] = found, its_essence, source.offset
 
-    def _add(self, lexemes: list[Lexeme], text: str) -> bool:
+    def _parse(self, lexemes: list[Lexeme], text: str) -> Rule | None:
         program = self.program
         parser = Parser(lexemes)
         try:
             grounding = Grounding(parser.rule(text))
         except Mistake as mistake:
             program.errors.append(Diagnostic(mistake.position, mistake.message, parser.name))
-            return False
+            return None
         rule = grounding.rule
         for position, message in parser.warnings:
             self._warn(position, message, rule.name)
         errors = [found for found in grounding.diagnostics if found.severity == "error"]
-        program.warnings += [found for found in grounding.diagnostics if found.severity == "warning"]
+        for found in grounding.diagnostics:
+            if found.severity == "warning":
+                self._warn(found.position, found.message, rule.name)
         program.kernel_only += [_needs_kernel(at, what, rule.name) for at, what in grounding.kernel_only]
-        if errors:
-            program.errors += errors
-            return False
-        earlier = program.rules.get(rule.name)
+        program.errors += errors[: MAX_ERRORS - len(program.errors)]
+        return None if errors else rule
+
+    def _keep(self, rule: Rule, its_essence: str) -> None:
+        rules = self.program.rules
+        alike = self._essences.setdefault(its_essence, [])
+        earlier = rules.get(rule.name)
         if earlier is not None:
-            if earlier.position != rule.position:
+            revalued = is_rl_rule(rule) and rule.name in alike
+            if earlier.position != rule.position and not revalued:
                 self._warn(rule.position, f"this replaces the rule at {earlier.position}", rule.name)
             self._excise(rule.name)
-        twin = self._meanings.setdefault(meaning(rule), rule.name)
-        if twin == rule.name:
-            program.rules[rule.name] = rule
+        # Unless `chunk-stop` is off, Soar takes rules that differ only in their value to be the same.
+        any_value = self.commands.settings.learning.chunk_stop
+        twin = next((name for name in alike if any_value or _same_value(rules[name], rule)), None)
+        if twin is None:
+            rules[rule.name] = rule
+            alike.append(rule.name)
+            self._essence_of[rule.name] = its_essence
         else:
             self._warn(rule.position, f"ignored, because it is a duplicate of {twin}", rule.name)
-        return True
 
     def _excise(self, name: str) -> None:
-        del self._meanings[meaning(self.program.rules.pop(name))]
+        del self.program.rules[name]
+        self._essences[self._essence_of.pop(name)].remove(name)
 
     def _excise_each(self, arguments: list[Word]) -> None:
         rules = self.program.rules
@@ -134,9 +166,7 @@ class _Loader:
             if word.text.startswith("-"):
                 option = word.text.lstrip("-")
                 kinds = [option] if word.text.startswith("--") or option in _KINDS.values() else list(option)
-                chosen = [
-                    name for name in rules if any(_is_of_kind(rules[name].flags, kind) for kind in kinds)
-                ]
+                chosen = [name for name in rules if any(_is_of_kind(rules[name], kind) for kind in kinds)]
             elif word.text in rules:
                 chosen = [word.text]
             else:
@@ -185,7 +215,7 @@ class _Loader:
         self._files += 1
         self._spend(word, 0)
         try:
-            text = read_text(path)
+            text = self.program.sources.get(str(path)) or read_text(path)
         except UserError as error:
             raise Mistake(word.position, str(error)) from None
         self._spend(word, len(text))
@@ -204,10 +234,15 @@ class _Loader:
             path = os.path.normpath(folder / name)
             if os.path.isfile(path) if kind == "file" else os.path.isdir(path):
                 return Path(path)
-        hint = " Use straight quotes, not curly ones." if name[:1] in "\u201c\u2018" else ""
+        hint = " Use straight quotes, not curly ones." if name.startswith(tuple(CURLY_QUOTES)) else ""
         raise Mistake(
             word.position, f"there is no {kind} {word.text[:200]} in {self._folder.resolve()}.{hint}"
         )
+
+
+def _same_value(one: Rule, other: Rule) -> bool:
+    value = sole_referent(one)
+    return not isinstance(value, int | float) or repr(value) == repr(sole_referent(other))
 
 
 def _only(command: Word, arguments: list[Word]) -> Word:
@@ -217,15 +252,19 @@ def _only(command: Word, arguments: list[Word]) -> Word:
     return Word(" ".join(word.text for word in arguments), arguments[0].position)
 
 
-def _is_of_kind(flags: frozenset[str], kind: str) -> bool:
-    """Whether `excise --KIND` takes a rule with these flags."""
-    own = next((flag[1:] for flag in (":default", ":chunk", ":template") if flag in flags), "user")
+def _is_of_kind(rule: Rule, kind: str) -> bool:
+    """Whether `excise --KIND` takes this rule."""
+    own = next((flag[1:] for flag in (":default", ":chunk", ":template") if flag in rule.flags), "user")
     kind = _KINDS.get(kind, kind)
-    return kind in ("all", "never-fired", "task") or own == kind.rstrip("s")
+    return (
+        kind in ("all", "never-fired", "task")
+        or own == kind.rstrip("s")
+        or (kind == "rl" and is_rl_rule(rule))
+    )
 
 
-def _variants(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
-    """The rules that `gp` makes: one for each way to pick from every `[a b c]`."""
+def _choices(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
+    """What may stand at each place after the name in `gp`: one lexeme, or those of a list `[a b c]`."""
     parts: list[list[Lexeme]] = []
     inside = False
     for lexeme in lexemes[1:]:
@@ -236,9 +275,12 @@ def _variants(lexemes: list[Lexeme]) -> list[list[Lexeme]]:
             parts[-1].append(lexeme)
         else:
             parts.append([lexeme])
-    name = lexemes[0]
     if inside or not parts or not 0 < prod(map(len, parts)) <= MAX_GENERATED:
-        raise Mistake(name.position, f"gp needs closed brackets that make 1 to {MAX_GENERATED:,} rules")
-    # As in Soar, the first list changes fastest.
-    picks = enumerate(product(*reversed(parts)), 1)
-    return [[name._replace(value=f"{name.value}*{number}"), *reversed(rest)] for number, rest in picks]
+        raise Mistake(lexemes[0].position, f"gp needs closed brackets that make 1 to {MAX_GENERATED:,} rules")
+    return parts
+
+
+def _variants(name: Lexeme, parts: list[list[Lexeme]]) -> Iterator[list[Lexeme]]:
+    """One rule for each way to pick. As in Soar, the first list changes fastest."""
+    for number, rest in enumerate(product(*reversed(parts)), 1):
+        yield [name._replace(value=f"{name.value}*{number}"), *reversed(rest)]

@@ -86,6 +86,8 @@ class Matcher:
     def guard(self, justification: Match, grounds: list[Tested], negations: list[Token]) -> bool:
         """Arranges to retract a justification when a fact goes or a negation fails. False if one has."""
         guards = [self._token(None, ground.wme) for ground in grounds if ground.wme.present]
+        if self.size > MAX_TOKENS:
+            raise LimitError(f"the rules and their results have over {MAX_TOKENS:,} partial matches")
         holds = len(guards) == len(grounds)
         for negation in negations:
             gate = negation.gate
@@ -146,8 +148,6 @@ class Matcher:
             wme.tokens = token
             wme.matched = True
         self.size += 1
-        if self.size > MAX_TOKENS:
-            raise LimitError(f"the rules have over {MAX_TOKENS:,} partial matches")
         return token
 
     def _watch(self, token: Token, watch: Join, wme: Wme) -> None:
@@ -170,6 +170,10 @@ class Matcher:
                 self._extend(self._token(token, wme), node)
 
     def _extend(self, token: Token, node: Node) -> None:
+        if self.size > MAX_TOKENS:
+            raise LimitError(
+                f"while matching {node.rule}, the rules have over {MAX_TOKENS:,} partial matches"
+            )
         if self.counts is not None:
             self.counts[node.number] += 1
         for join in node.joins:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import final
 
 from sorts.engine.cycle import Cycle
+from sorts.engine.estimates import Estimates
 from sorts.engine.exploration import Chance
 from sorts.engine.functions import Context
 from sorts.engine.inspection import Record, all_facts, all_preferences, describe_stack
@@ -17,13 +18,14 @@ from sorts.engine.interface import (
     plain_constant,
     wording_order,
 )
+from sorts.engine.learning import Learner
 from sorts.engine.memory import Memory
 from sorts.engine.program import Program
 from sorts.engine.records import Identifier, Match, Wme
 from sorts.engine.reporter import Reporter
 from sorts.engine.stack import Stack
 from sorts.engine.symbols import LimitError, same, symbol, text
-from sorts.engine.syntax import RuleError
+from sorts.engine.syntax import Rule, RuleError
 from sorts.engine.teardown import Teardown
 from sorts.events import Listener
 
@@ -41,8 +43,13 @@ class NativeEngine:
         )
         self._memory = Memory(network, None if listener is None else Reporter(listener))
         self._teardown = Teardown(self._memory)
-        self._stack = Stack(self._memory, network)
-        self._cycle = Cycle(self._stack, self._context, settings)
+        learning = settings.learning
+        learner = Learner(learning, self._memory.top, self._memory.reporter) if learning.learning else None
+        self._estimates = (
+            Estimates(program.rules, learning.meta) if learner or network.has_templates else None
+        )
+        self._stack = Stack(self._memory, network, learner)
+        self._cycle = Cycle(self._stack, self._context, settings, self._estimates)
         self._network = network
         self._nodes = self._memory.nodes
         self._next_node = INPUT_LINK
@@ -167,6 +174,11 @@ class NativeEngine:
             self._cycle.run(True)
             self._memory.new_commands.clear()
 
+    def finish(self) -> None:
+        """Ends an episode as `halt` does, once the rules have had the chance to reward their last input."""
+        if not self._context.halted:
+            self._cycle.finish()
+
     def close(self) -> None:
         """There is nothing outside Python to free."""
 
@@ -209,6 +221,14 @@ class NativeEngine:
     def preferences(self) -> list[Record]:
         """Every preference in force, with the rule that made it."""
         return all_preferences(self._stack.top)
+
+    def values(self) -> dict[str, tuple[float, int]]:
+        """Each RL rule's value and number of updates, if the agent learns or has templates."""
+        return {} if self._estimates is None else self._estimates.values()
+
+    def learned(self) -> dict[str, Rule]:
+        """The same rules in full, as they now stand."""
+        return {} if self._estimates is None else self._estimates.rules()
 
     def count_costs(self) -> None:
         """Starts the counts that `costs` reports."""

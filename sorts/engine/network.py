@@ -6,7 +6,8 @@ from sorts.engine.functions import FUNCTIONS, Function, missing
 from sorts.engine.ordering import multi_valued
 from sorts.engine.planning import NOWHERE, Bound, Negated, Plan, Step
 from sorts.engine.symbols import ACCEPTABLE, BINARY, UNARY, symbol
-from sorts.engine.syntax import Action, Call, Rule, Term, Variable, terms
+from sorts.engine.syntax import Action, Call, Rule, Term, Variable, is_rl_rule, terms
+from sorts.engine.templates import Template
 
 # With more attributes than this to wait for, watching the whole object is cheaper than waiting in each slot.
 _WIDE: Final = 8
@@ -28,8 +29,9 @@ class Check:
 class Node:
     """The checks that a fact must pass to extend a partial match, and all that follows from it."""
 
-    def __init__(self, number: int, checks: list[Check]) -> None:
+    def __init__(self, number: int, checks: list[Check], rule: str) -> None:
         self.number = number
+        self.rule = rule  # the label of the first that uses it
         self.checks = checks
         self.joins: list[Join] = []
         self.watches: list[Join] = []
@@ -93,12 +95,16 @@ class Effect:
 class Production:
     def __init__(self, rule: Rule, number: int, effects: list[Effect], new_count: int) -> None:
         self.name = rule.name
+        self.label = rule.label
         self.number = number
         self.effects = effects
         self.new_count = new_count
         self.o_support = ":o-support" in rule.flags
         self.i_support = ":i-support" in rule.flags
         self.interrupts = ":interrupt" in rule.flags
+        self.template = Template(rule) if ":template" in rule.flags else None
+        self.places: list[int] = []  # of a template's variables
+        self.learns = self.template is not None or is_rl_rule(rule)
         makes = [effect for effect in effects if effect.kind]
         # The places of the objects that it changes, and of those on which it proposes operators.
         self.owners = sorted({effect.id.place for effect in makes} - {NOWHERE})
@@ -111,10 +117,12 @@ class Production:
 class Network:
     def __init__(self, rules: list[Rule], multi_attributes: dict[str, int]) -> None:
         self.size = 0  # in nodes
+        self._rule = ""
         self.top = self._node([])
         self.paths: dict[str, list[int]] = {}  # the nodes that each rule uses
         self.attributes: set[object] = set()  # those that conditions name
         self.lists_objects = False
+        self.has_templates = any(":template" in rule.flags for rule in rules)
         self.constants: set[object] = set()
         self._children: dict[tuple[Node, Step | Negated], Node] = {}
         self.indexed: set[object] = set()  # the attributes whose facts are looked up by value
@@ -122,6 +130,7 @@ class Network:
         self._insides: dict[Node, Node] = {}
         sets = multi_valued(rules, multi_attributes)
         for number, rule in enumerate(rules):
+            self._rule = rule.label
             plan = Plan({}, 0)
             plan.add(rule.conditions, sets)
             self.lists_objects |= plan.lists_objects
@@ -153,7 +162,7 @@ class Network:
 
     def _node(self, checks: list[Check]) -> Node:
         self.size += 1
-        return Node(self.size - 1, checks)
+        return Node(self.size - 1, checks, self._rule)
 
     def _gate(self, node: Node, step: Negated) -> Node:
         gate = Gate(self._node([]), self._node([]), list(step.owners))
@@ -203,7 +212,10 @@ def _production(rule: Rule, number: int, plan: Plan) -> Production:
         else:
             call = _expression(action, plan, new)
             effects.append(Effect(0, call, call, call, None))
-    return Production(rule, number, effects, len(new))
+    production = Production(rule, number, effects, len(new))
+    if production.template is not None:
+        production.places = [plan.back(plan.places[variable]) for variable in production.template.variables]
+    return production
 
 
 def _expression(term: Term, plan: Plan, new: dict[Variable, int]) -> Expression:

@@ -23,6 +23,7 @@ from sorts.errors import suggestion
 MAX_NESTING: Final = 50
 
 FLAGS: Final = (":o-support", ":i-support", ":default", ":chunk", ":interrupt", ":template")
+CURLY_QUOTES: Final = "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"
 _RELATIONS: Final = frozenset(["=", "<>", "<", ">", "<=", ">=", "<=>", "@", "!@"])
 _PREFERENCES: Final = frozenset(["+", "-", "!", "~", ">", "<", "=", "&", "@"])
 _SKIPPED: Final = "'`[]\\"
@@ -53,7 +54,7 @@ class Parser:
         while self._next.kind == "constant" and str(self._next.value).startswith(":"):
             flag = str(self._next.value)
             if flag not in FLAGS:
-                raise Mistake(self._next.position, f"unknown flag {flag}.{suggestion(flag, FLAGS)}")
+                raise Mistake(self._next.position, f"unknown flag {flag[:60]}.{suggestion(flag, FLAGS)}")
             # Of two support flags, the later one counts.
             flags = [f for f in flags if not (f.endswith("-support") and flag.endswith("-support"))] + [flag]
             self._take()
@@ -94,7 +95,7 @@ class Parser:
             return Mistake(position, "this integer does not fit in 64 bits")
         if kind == "stray" and value in ("|", '"'):
             return Mistake(position, f"this {value} is never closed")
-        if kind == "stray" and str(value) in "\u201c\u201d\u2018\u2019":
+        if kind == "stray" and str(value) in CURLY_QUOTES:
             return Mistake(
                 position, f'{value} is a curly quote; write |text| for a symbol, or "text" to document'
             )

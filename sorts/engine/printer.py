@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from mypy_extensions import mypyc_attr
+
 from sorts.engine.syntax import (
     Action,
     Call,
@@ -14,20 +16,24 @@ from sorts.engine.syntax import (
     Term,
     Variable,
     positives,
+    sole_referent,
+    with_value,
 )
 
 _PLAIN = re.compile(r"(?![A-Za-z][0-9]+$)[A-Za-z][A-Za-z0-9*_-]*")
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Printer:
     """Prints the parts of rules. `rename` spells each variable."""
 
     def __init__(self, rename: Callable[[Variable], str] = lambda v: v.name.replace("#", "*")) -> None:
         self._rename = rename
 
-    def rule(self, rule: Rule) -> str:
+    def rule(self, rule: Rule, documented: bool = False) -> str:
         """What goes between the braces of `sp`."""
-        return "\n    ".join([self.term(rule.name), *sorted(rule.flags), *self.body(rule)])
+        text = [quoted(rule.documentation)] if documented else []
+        return "\n    ".join([self.term(rule.name), *text, *sorted(rule.flags), *self.body(rule)])
 
     def body(self, rule: Rule) -> list[str]:
         return [*map(self.condition, rule.conditions), "-->", *map(self.action, rule.actions)]
@@ -70,6 +76,10 @@ class Printer:
         return "|" + term.replace("\\", "\\\\").replace("|", "\\|") + "|"
 
 
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
 def numbered() -> Callable[[Variable], str]:
     """Renames variables in order of appearance. They keep the letter that new identifiers are named after."""
     names: dict[Variable, str] = {}
@@ -91,6 +101,11 @@ def meaning(rule: Rule) -> str:
     )
     printer = Printer(lambda v: numbers.setdefault(v, f"<{len(numbers)}>"))
     return "".join(printer.body(rule._replace(conditions=conditions)))
+
+
+def essence(rule: Rule) -> str:
+    """The meaning of a rule, less the value that it may learn."""
+    return meaning(with_value(rule, 0) if isinstance(sole_referent(rule), int | float) else rule)
 
 
 def _outline(condition: Condition | Negation) -> tuple[str, ...]:

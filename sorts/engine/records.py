@@ -186,6 +186,22 @@ class Wme:
 
 @final
 @mypyc_attr(acyclic=True)
+class Estimate:
+    """What an RL rule has learned. Its value is the reward expected at once, plus that expected later."""
+
+    def __init__(self, name: str, value: float) -> None:
+        self.name = name
+        self.value = value
+        self.immediate = 0.0
+        self.future = value
+        self.updates = 0
+        self.weight = 0.0  # GQ(lambda)'s second one
+        self.log_rate = -3.0  # delta-bar-delta's beta
+        self.momentum = 0.0  # and its h
+
+
+@final
+@mypyc_attr(acyclic=True)
 class Preference:
     def __init__(
         self, match: "Match", kind: int, id: Identifier, attribute: object, value: object, referent: object
@@ -207,6 +223,12 @@ class Preference:
         self.referent_link: Wme | None = None
         self.clones: list[Preference] | None = None  # a result's copies for higher states
         self.copies_o_support = False  # it is a clone of a result that has o-support
+        self.estimate: Estimate | None = None  # of the RL rule that made it
+
+    def current_referent(self) -> object:
+        """While an RL rule matches, its preference follows its value."""
+        estimate = self.estimate
+        return self.referent if estimate is None or self.match.state == GONE else estimate.value
 
     def at_level(self, level: int) -> "Preference | None":
         """This preference, or its copy that was made for a higher state at that level."""

@@ -10,7 +10,7 @@ from sorts.engine.inspection import (
     name_of,
     plain,
 )
-from sorts.engine.records import IMPASSES, NO_IMPASSE, Goal, Match, Wme
+from sorts.engine.records import IMPASSES, NO_IMPASSE, Estimate, Goal, Match, Wme
 from sorts.events import Listener
 
 
@@ -41,6 +41,10 @@ class Reporter:
 
     def state_removed(self, goal: Goal, cause: str) -> None:
         self._listener("state-removed", {"id": str(goal.id), "cause": cause})
+
+    def learned(self, goal: Goal, estimate: Estimate, old: float, reward: float) -> None:
+        change = {"old": old, "new": estimate.value, "reward": reward}
+        self._listener("rl-update", {"rule": estimate.name, "state": str(goal.id), **change})
 
     def decided(self, number: int, goal: Goal, impasse: int, candidates: list[Wme]) -> None:
         top = goal

@@ -1,9 +1,13 @@
 """A program as commands for the real kernel. They are printed from what was checked, never copied from a file."""
 
+import re
+
 from sorts.engine.functions import FUNCTIONS
 from sorts.engine.grounding import KERNEL_FUNCTIONS
-from sorts.engine.printer import Printer, numbered
-from sorts.engine.syntax import Call, Rule, Settings, Term
+from sorts.engine.printer import Printer, numbered, quoted
+from sorts.engine.syntax import Call, Rule, Settings, Term, is_rl_rule
+
+_HISTORY = re.compile(r"(?:[a-z-]+=[0-9.e+-]+;)+")
 
 
 def setting_commands(settings: Settings, seed: int) -> list[str]:
@@ -27,14 +31,19 @@ def setting_commands(settings: Settings, seed: int) -> list[str]:
         lines += [
             f"{exploration} --reduction-rate {name} {kind} {rate}" for kind, rate in schedule.rates.items()
         ]
+    for name, value in vars(settings.learning).items():
+        lines.append(
+            f"rl --set {name.replace('_', '-')} {_switch(value) if isinstance(value, bool) else value}"
+        )
     for attribute, count in settings.multi_attributes.items():
-        lines += [f"production optimize-attribute {_quoted(attribute)} {count}"] * (count > 0)
-    return lines + [" ".join(map(_quoted, words)) for words in settings.kernel_commands]
+        lines += [f"production optimize-attribute {quoted(attribute)} {count}"] * (count > 0)
+    return lines + [" ".join(map(quoted, words)) for words in settings.kernel_commands]
 
 
 def rule_command(rule: Rule, writer: str, missing: str) -> str:
     """`writer` and `missing` name the functions that we gave the kernel."""
-    return f"sp {_quoted(_KernelPrinter(writer, missing).rule(rule))}"
+    has_history = is_rl_rule(rule) and _HISTORY.fullmatch(rule.documentation) is not None
+    return f"sp {quoted(_KernelPrinter(writer, missing).rule(rule, has_history))}"
 
 
 class _KernelPrinter(Printer):
@@ -59,7 +68,3 @@ class _KernelPrinter(Printer):
 
 def _switch(on: bool) -> str:
     return "on" if on else "off"
-
-
-def _quoted(word: str) -> str:
-    return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'

@@ -2,6 +2,7 @@
 
 from typing import Final, final
 
+from sorts.engine.learning import Learner
 from sorts.engine.memory import Memory
 from sorts.engine.network import Network
 from sorts.engine.planning import STATES
@@ -45,8 +46,9 @@ _S: Final = 83
 
 @final
 class Stack:
-    def __init__(self, memory: Memory, network: Network) -> None:
+    def __init__(self, memory: Memory, network: Network, learner: Learner | None) -> None:
         self.memory = memory
+        self.learner = learner
         self.top = memory.top
         self.bottom = memory.top
         # A substate gets the facts that no rule names only if something looks for them.
@@ -122,6 +124,8 @@ class Stack:
             goal = self.bottom
             parent = goal.above
             assert parent is not None
+            if self.learner is not None:
+                self.learner.removing(goal)
             self.bottom = parent
             parent.below = None
             goal.alive = False

@@ -1,6 +1,7 @@
 """Rules as parsed: every shorthand is spelled out as single conditions and actions that know their place."""
 
 from dataclasses import dataclass, field
+from os.path import basename
 from typing import Literal, NamedTuple
 
 from sorts.engine.interface import Value
@@ -95,6 +96,11 @@ class Rule(NamedTuple):
     position: Position  # of the name
     text: str  # as written
 
+    @property
+    def label(self) -> str:
+        """For messages that may be passed around, so without the author's folder."""
+        return f"{self.name} ({basename(self.position.file)}:{self.position.line})"
+
 
 class Diagnostic(NamedTuple):
     position: Position
@@ -145,6 +151,26 @@ class Schedule:
 
 
 @dataclass
+class Learning:
+    """What `rl --set` has set, under its names. The defaults are Soar's."""
+
+    learning: bool = False
+    learning_policy: str = "sarsa"
+    learning_rate: float = 0.3
+    discount_rate: float = 0.9
+    eligibility_trace_decay_rate: float = 0.0
+    eligibility_trace_tolerance: float = 0.001
+    temporal_extension: bool = True
+    temporal_discount: bool = True
+    hrl_discount: bool = False
+    decay_mode: str = "normal"
+    meta_learning_rate: float = 0.1
+    step_size_parameter: float = 1.0
+    chunk_stop: bool = True
+    meta: bool = False
+
+
+@dataclass
 class Settings:
     """What the commands in rule files have set. The defaults are Soar's."""
 
@@ -158,6 +184,7 @@ class Settings:
     auto_reduce: bool = False
     epsilon: Schedule = field(default_factory=lambda: Schedule(0.1))
     temperature: Schedule = field(default_factory=lambda: Schedule(25.0))
+    learning: Learning = field(default_factory=Learning)
     multi_attributes: dict[str, int] = field(default_factory=dict)
     # Commands for what only the real kernel has, such as `chunk always`, word by word.
     kernel_commands: list[list[str]] = field(default_factory=list)
@@ -171,6 +198,28 @@ def bound_by(conditions: tuple[Condition | Negation, ...]) -> set[Variable]:
     """The variables to which the positive conditions give values."""
     fields = (part for c in positives(conditions) for part in (c.id, c.attribute, c.value))
     return {part.equals for part in fields if isinstance(part.equals, Variable)}
+
+
+def sole_referent(rule: Rule) -> Term | None:
+    """The `x` of a rule whose only action is `(<s> ^operator <o> = x)`."""
+    action = rule.actions[0] if len(rule.actions) == 1 else None
+    return action.referent if isinstance(action, Action) and action.preference == "=" else None
+
+
+def is_rl_rule(rule: Rule) -> bool:
+    return isinstance(sole_referent(rule), int | float) and ":template" not in rule.flags
+
+
+def initial_value(rule: Rule) -> float:
+    value = sole_referent(rule)
+    assert isinstance(value, int | float)
+    return float(value)
+
+
+def with_value(rule: Rule, value: float) -> Rule:
+    action = rule.actions[0]
+    assert isinstance(action, Action)
+    return rule._replace(actions=(action._replace(referent=value),))
 
 
 def terms(action: Action | Call) -> list[Term]:

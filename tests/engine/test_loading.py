@@ -60,6 +60,14 @@ def test_source_is_relative_to_the_including_file(agent, ran, text):
         (f"sp {{a (state <s> ^{'a.' * 500}b) --> (halt)}}", "over the limit of 400 conditions"),
         (f"gp {{a {TOP} --> (<s> ^a {'[1 2 3 4] ' * 30})}}", "1 to 20,000 rules"),
         (f"sp {{a {TOP} --> (<s> ^a {'9' * 5000})}}", "does not fit in 64 bits"),
+        ("sp {a " + "{" * 300_000, "1:4: error: this rule is over the limit of 200,000 words"),
+        ("echo" + " a" * 300_000, "1:6: error: this command is over the limit of 200,000 words"),
+        (f"sp {{a {TOP} --> (write " + '"\\' * 50_000, '1:46: error in rule a: this " is never closed'),
+        (
+            f"gp {{a {TOP} --> (<s> ^a {'[1 2 3 4] ' * 7}{'x ' * 5000})}}",
+            "1:1: error: the agent is over the limits",
+        ),
+        (f"sp {{a {TOP} --> (write \u201ehi\u201c)}}", "is a curly quote"),
         ("max-elaborations many", "expected a whole number"),
         (bytes(range(256)) * 40, "1:1: this is not a text file"),
     ],
@@ -106,7 +114,6 @@ def test_running_programs_and_writing_files_are_refused_by_name(agent, text, nam
         ("smem --add {(<a> ^b c)}", "semantic memory"),
         ("epmem --enable", "episodic memory"),
         ("svs --enable", "SVS"),
-        ("rl --set learning on", "reinforcement learning"),
     ],
 )
 def test_other_mechanisms_point_to_the_kernel(agent, text, mechanism):
@@ -132,6 +139,12 @@ def test_learning_that_is_switched_off_again_needs_no_kernel(ran):
 def test_warnings(agent, ran, text, warning):
     assert [warning in found.message for found in load(agent(text)).warnings] == [True]
     assert ran(text, 2)[1] == "2"
+
+
+def test_a_file_that_is_sourced_twice_defines_its_rules_again(agent):
+    agent(f"sp {{a {TOP} --> (write 1)}}\nsp {{b {TOP} --> (write 2)}}", "twice.soar")
+    program = load(agent(f"source twice.soar\nexcise a\nsp {{c {TOP} --> (halt)}}\nsource twice.soar"))
+    assert (list(program.rules), program.warnings) == (["c", "a", "b"], [])
 
 
 def test_every_error_is_reported_in_one_pass(agent):

@@ -88,10 +88,15 @@ def test_a_missing_function_is_a_fault_when_it_is_called(ran, engine):
         ),
         (
             f"sp {{a (state <s> {' '.join(f'^<a{n}> <v{n}>' for n in range(14))}) --> (halt)}}",
-            "partial matches",
+            "while matching a (agent.soar:1), the rules have over 1,500,000 partial matches",
+        ),
+        (
+            f"sp {{a {TOP} --> (<s> ^n {' '.join(map(str, range(100)))})}}\n"
+            f"sp {{b (state <s> ^n <a> ^n <b>) --> (<s> ^m {' '.join(map(str, range(200)))})}}",
+            "1,000,000 actions at once, which is the limit. The last rules to fire: b (agent.soar:2).",
         ),
     ],
-    ids=["facts", "symbol", "matches"],
+    ids=["facts", "symbol", "matches", "actions"],
 )
 def test_endless_growth_is_stopped(ran, text, limit):
     mind, _ = ran(text)
