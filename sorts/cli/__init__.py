@@ -16,6 +16,7 @@ from sorts.cli.play import play
 from sorts.cli.run import run
 from sorts.cli.setup import setup
 from sorts.cli.test import test
+from sorts.cli.train import train
 from sorts.cli.tune import tune
 from sorts.cli.view import view
 from sorts.cli.why import why
@@ -25,6 +26,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(play)
 app.command()(match)
 app.command()(tune)
+app.command()(train)
 app.command()(counters)
 app.command()(run)
 app.command()(check)

@@ -47,6 +47,12 @@ Engine = Annotated[str, typer.Option(metavar="native|soar", help="What runs the 
 NoCheck = Annotated[
     bool, typer.Option("--no-check", help="Play even if `sorts check` finds errors in the rules.")
 ]
+Values = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Start from the learned values in this rule file, and keep the new ones there."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 

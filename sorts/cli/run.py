@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sorts.cli.options import Engine, Json
+from sorts.cli.options import Engine, Json, Values
 from sorts.cli.probes import Probes, ProfileOption, StepOption
-from sorts.errors import UserError
+from sorts.errors import UsageError, UserError
 
 MAX_DECISIONS = 1_000_000
 MAX_OUTPUT = 100 * 2**20
@@ -26,21 +26,31 @@ def run(
     trace: Annotated[bool, typer.Option("--trace", help="Show each operator and substate.")] = False,
     step: StepOption = False,
     profile: ProfileOption = False,
+    values: Values = None,
     as_json: Json = False,
 ) -> None:
     """Run rules with no game, until they halt."""
     from sorts.engine import create, load
+    from sorts.engine.native import NativeEngine
+    from sorts.engine.values import keeping
 
+    if values is not None and engine != "native":
+        raise UsageError(
+            "Only the native engine saves values. To use them with another, `source` their file."
+        )
     program = load(file)
     for warning in program.warnings:
         print(warning.render(program.sources), file=sys.stderr)
     page = _Page(shown=not as_json)
     probes = Probes(step, profile, as_json, page.trace if trace else None, page.end_line)
-    # The engine is left open, because the real kernel can crash in freeing an agent, and the process ends anyway.
-    mind = create(program, engine, seed, probes.listener, page.write)
-    start = time.perf_counter()
-    probes.run(mind, program, max_decisions)
-    seconds = time.perf_counter() - start
+    with keeping(program, values) as (program, save):
+        # It is left open, because the real kernel can crash in freeing an agent, and the process ends anyway.
+        mind = create(program, engine, seed, probes.listener, page.write)
+        start = time.perf_counter()
+        probes.run(mind, program, max_decisions)
+        seconds = time.perf_counter() - start
+        if values is not None and isinstance(mind, NativeEngine) and not mind.stopped:
+            save(mind.learned().values())
     halted, decisions = mind.halted, mind.decisions
     page.end_line()
     for message in (*mind.warnings, *mind.faults):

@@ -38,6 +38,12 @@ def standing(mind: Mind, state: str) -> Decided | None:
     return Decided(state, last.stack, operators, [], selected, None if selected else last.impasse)
 
 
+def _worth(operator: Operator) -> float:
+    return sum(
+        p.referent for p in operator.preferences if p.mark == "=" and isinstance(p.referent, int | float)
+    )
+
+
 def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
     rivals = {rival.id: rival for rival in decided.operators}
 
@@ -83,6 +89,9 @@ def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
         and not marked(rivals.get(winner), "<")
     ):
         return Fate(False, f"{lost}: it was worst, by {cite(made)}.")
+    if winner in rivals and operator.id in decided.candidates and _worth(operator) != _worth(rivals[winner]):
+        values = f"theirs add up to {_worth(operator):.4g} and {_worth(rivals[winner]):.4g}"
+        return Fate(False, f"{lost}: the exploration policy chose by numeric preferences, and {values}.")
     if winner is not None:
         how = "one was drawn by chance" if operator.id in decided.candidates else "the selected one stays"
         return Fate(False, f"{lost}: neither was better, so {how}.")

@@ -25,9 +25,10 @@ class Inspector:
         self._program = program
 
     def rule(self, name: str) -> Rule:
-        if name not in self._program.rules:
-            raise UsageError(f"There is no rule {name}.{suggestion(name, self._program.rules)}")
-        return self._program.rules[name]
+        rules = self._program.rules | self._engine.learned()
+        if name not in rules:
+            raise UsageError(f"There is no rule {name}.{suggestion(name, rules)}")
+        return rules[name]
 
     def print(self, words: list[str]) -> Iterator[str]:
         depth, internal, names = 1, False, []
@@ -37,14 +38,20 @@ class Inspector:
                 depth = read_count(next(rest, ""))
             elif word in ("-i", "--internal"):
                 internal = True
+            elif word in ("-r", "--rl"):
+                yield from self._values()
+                return
             elif not word.startswith("-"):
                 names.append(word)
             elif word not in ("-s", "--stack"):
-                raise UsageError(f"print takes --stack, --depth N and --internal, not {word}.")
+                raise UsageError(f"print takes --stack, --rl, --depth N and --internal, not {word}.")
         if not names:
             yield from self._stack()
         for name in names:
-            if name in self._program.rules:
+            if name in self._engine.values():
+                rule = self.rule(name)
+                yield from (f"# {rule.position}", f"sp {{{Printer().rule(rule, documented=True)}}}")
+            elif name in self._program.rules:
                 rule = self._program.rules[name]
                 yield from (f"# {rule.position}", rule.text)
             else:
@@ -75,8 +82,15 @@ class Inspector:
                     f"{v} ({names[v]})" if v in names else v for v in (p["value"], p["referent"])
                 )
                 said = f"({p['id']} ^{attribute} {value} {p['preference']}{'' if referent is None else f' {referent}'})"
-                lines.append(f"{said}  {_SUPPORT[p['support']]}, from {p['rule'] or 'a substate'}")
+                lines.append(
+                    f"{said}  {_SUPPORT[p['support']]}, from {p['rl_rule'] or p['rule'] or 'a substate'}"
+                )
         yield from lines or [f"There are no preferences for {' or '.join(owners)} ^{attribute}."]
+
+    def _values(self) -> Iterator[str]:
+        values = self._engine.values()
+        yield f"{'value':>12} {'updates':>8}  rule" if values else "No rule is learning a value."
+        yield from (f"{value:12.6f} {updates:8}  {name}" for name, (value, updates) in values.items())
 
     def _stack(self) -> Iterator[str]:
         for depth, state in enumerate(self._engine.goal_stack()):

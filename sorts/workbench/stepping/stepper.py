@@ -24,6 +24,7 @@ print                the goal stack
 print THING          a rule, an identifier, <s>, <o>, <ts>, in, out, or a path such as in.game
       --depth N      and what it links to
       --internal     each fact with its rule and support
+      --rl           the learned values
 matches [RULE]       each condition with its count of matches, or else the rules that match
 preferences [ID [ATTRIBUTE]]    by default those for the last decision, with their rules
 fired                the rules that fired since the last pause
