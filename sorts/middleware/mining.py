@@ -149,13 +149,18 @@ class MiningCoordinator:
     def _choose(self, worker: Harvest) -> _Trip | None:
         """The trip that should cost least: the way out, the wait, the way home and what has been learned."""
         here, tick, speed, stay = worker.place, self.hands.view.tick, worker.kind.speed, worker.filling_time
-        best, least = None, math.inf
+        best, least, steps = None, math.inf, 0.0
+        later: float | None = None
+
+        def could_win(length: float) -> bool:
+            return (later or 0) + 2 * length / speed - steps <= least
+
         for gap, depot in self.routes.by_distance(*here):
             steps = gap / speed
             if steps > least:
                 break
             later = None
-            for route in self.routes.choices(depot, worker.kind, worker.patches):
+            for route in self.routes.choices(depot, worker.kind, worker.patches, could_win):
                 back = route.length / speed
                 if later is None:
                     later = _LATER_TRIPS * (2 * back + self._crowding(depot, worker))

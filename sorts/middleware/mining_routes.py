@@ -1,7 +1,7 @@
 """The routes between mineral patches and depots."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Final, NamedTuple
 
 from sorts.middleware.mining_spots import SpotLayer, centre
@@ -131,8 +131,14 @@ class RouteMap:
             for depot, (at_x, at_y, wide, high, radius) in self.hulls.items()
         )
 
-    def choices(self, depot: int, worker: UnitType, allowed: frozenset[int] | None) -> Iterator[Route]:
-        """A depot's routes, shortest first. Each is laid only when it is asked for."""
+    def choices(
+        self,
+        depot: int,
+        worker: UnitType,
+        allowed: frozenset[int] | None,
+        wanted: Callable[[float], bool] = lambda length: True,
+    ) -> Iterator[Route]:
+        """A depot's routes, shortest first. Each is laid only when it is asked for, and if its length is `wanted`."""
         key = depot, (worker.name, allowed)
         if key not in self._fields:
             layer = SpotLayer(self._navigator, self.depots[depot], worker)
@@ -141,7 +147,7 @@ class RouteMap:
             self._fields[key] = _Field([], layer, self._navigator.version)
         routes, layer, _ = self._fields[key]
         yield from routes
-        for patch, way in layer.lay():
+        for patch, way in layer.lay(wanted):
             route = self._known.setdefault((depot, way[0, 0], way[0, 1]), Route(patch, depot, way))
             route.follow(way)
             routes.append(route)

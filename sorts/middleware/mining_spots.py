@@ -2,8 +2,10 @@
 
 import heapq
 import math
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Final
 
 import numpy as np
@@ -53,6 +55,7 @@ class SpotLayer:
         # A guess that is too low holds a spot's place until its turn: its length, its patch, and which spot.
         self._queue: list[tuple[float, int, int]] = []
         self._rings: dict[int, list[tuple[Point, Points]]] = {}
+        self._found: dict[tuple[int, int], Points] = {}  # the ways of spots that went back into the queue
         self._diggers = Counter[int]()
         self._window: Pathfinder | None = None
 
@@ -74,10 +77,10 @@ class SpotLayer:
             (np.hypot(*(starts + spans * shares[:, None]).T) < size + _BERTH * self._worker.radius).any()
         )
 
-    def lay(self) -> Iterator[tuple[int, Points]]:
-        """The patch and the way home of each spot that is not laid yet."""
+    def lay(self, wanted: Callable[[float], bool]) -> Iterator[tuple[int, Points]]:
+        """The patch and the way home of each spot not laid yet, for as long as a way of its length is `wanted`."""
         queue, rings, diggers = self._queue, self._rings, self._diggers
-        while queue:
+        while queue and wanted(queue[0][0]):
             _, n, place = heapq.heappop(queue)
             patch = self._patches[n]
             if place == _PATCH:
@@ -85,9 +88,10 @@ class SpotLayer:
                 for place, (spot, best) in enumerate(rings[n]):
                     heapq.heappush(queue, (math.dist(spot, best[1]) + length(best[1:]), n, place))
             elif diggers[n] < self._navigator.setting.types[patch["type"]].max_diggers:
-                way = self._way_home(*rings[n][place])
+                way = self._way_home(*rings[n][place], self._found.pop((n, place), None))
                 if way is not None and queue and length(way) > queue[0][0] + self._worker.radius:
                     heapq.heappush(queue, (length(way), n, place))
+                    self._found[n, place] = way
                 elif way is not None:
                     diggers[n] += 1
                     self._spots = np.concatenate((self._spots, way[:1]))
@@ -131,19 +135,22 @@ class SpotLayer:
                 return np.concatenate(([spot], way[n:]))
         return way
 
-    def _way_home(self, spot: Point, best: Points) -> Points | None:
+    def _way_home(self, spot: Point, best: Points, earlier: Points | None) -> Points | None:
         radius, here = self._worker.radius, np.array([spot])
         if len(self._spots) and np.hypot(*(self._spots - here).T).min() < 2 * (radius + SLACK):
             return None
         if not passes_spots(here, self._lines, radius):
             return None
+        if earlier is not None and passes_spots(self._spots, earlier, radius):
+            return earlier
         way = way_to(self._navigator, spot, self._depot, self._worker, best[-2] if len(best) > 2 else spot)
         return way if way is None or passes_spots(self._spots, way, radius) else self._round_others(way)
 
     def _round_others(self, way: Points) -> Points | None:
         """Search a window about the way's start, with the diggers in it, for a place further along the way."""
         navigator, radius, cell = self._navigator, self._worker.radius, self._navigator.cell
-        left, top = (max(int(at / cell) - _WINDOW, 0) for at in way[0])
+        points = way.tolist()
+        left, top = (max(int(at / cell) - _WINDOW, 0) for at in points[0])
         corner = np.array([left, top]) * cell
         field = navigator.clearance[top : top + 2 * _WINDOW, left : left + 2 * _WINDOW].copy()
         hulls = np.zeros((len(self._spots), 5))
@@ -154,7 +161,7 @@ class SpotLayer:
             finder.update(field >= radius + _ROOM)
         else:
             finder = self._window = Pathfinder(field >= radius + _ROOM)
-        along = np.append(0, np.hypot(*np.diff(way, axis=0).T).cumsum())
+        along = list(accumulate(map(math.dist, points, points[1:]), initial=0.0))
         far = min(along[-1], (_WINDOW - 4) * cell)
         x, y = ((np.interp(far, along, way[:, axis]) - corner[axis]) / cell for axis in (0, 1))
         start, last = (way[0] - corner) / cell, finder.nearest(x, y, 2)
@@ -162,7 +169,7 @@ class SpotLayer:
         cells = finder.path(first, last) if first and last else None
         if cells is None:
             return None
-        return self._pulled(np.concatenate((way[:1], cells * cell + corner, way[along >= far])))
+        return self._pulled(np.concatenate((way[:1], cells * cell + corner, way[bisect_left(along, far) :])))
 
     def _pulled(self, way: Points) -> Points | None:
         """Without needless waypoints. None if it cannot get from its spot to the others."""

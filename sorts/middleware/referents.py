@@ -16,7 +16,7 @@ def members(side: Side, group: int, parameter: str = "group") -> Table:
         raise RefusedError("group-gone", parameter)
     if group not in side.orders.by_group and group not in perception.attended["id"]:
         raise RefusedError("unattended", parameter)
-    found: Table = perception.known[perception.known_rows[ids]]
+    found: Table = perception.known.take(perception.known_rows[ids])
     return found
 
 
@@ -28,11 +28,11 @@ def own_members(side: Side, group: int, parameter: str = "group") -> Table:
 
 
 def having(side: Side, units: Table, *abilities: str) -> Table:
-    kinds = side.setting.types.table[units["type"]]
+    kinds = side.setting.types.table.take(units["type"])
     able = units["activity"] != AWAY
     for ability in abilities:
         able &= kinds[ability] > 0
-    chosen: Table = units[able]
+    chosen: Table = units.compress(able)
     return chosen
 
 

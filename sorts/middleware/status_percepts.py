@@ -67,7 +67,7 @@ class StatusPercepts:
             # On a grid a building is not on the map until it is finished.
             begun = job.state == "training" or (job.state == "building" and not side.setting.grid)
             coming[job.product] += (job.left if isinstance(job, Train) else 1) - begun
-        held = view.objects[view.rows[list(side.orders.by_unit)]]
+        held = view.objects.take(view.rows[list(side.orders.by_unit)])
         busy = np.bincount(held["type"][held["activity"] != UNFINISHED], minlength=len(types)).tolist()
         self._standing = (
             sum(census[OWN][n] for n in self._buildings),

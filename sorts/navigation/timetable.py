@@ -26,7 +26,8 @@ _EXIT_TIME: Final = 12  # ticks
 # Greed, grain, span, breadth and a share of effort (see `GOAL`), from careful to hasty.
 _TRIES: Final = ((1.1, 1.5, 2, 60, 6), (1.6, 3.0, 20, 40, 4))
 _SHARE: Final = 25  # nodes for each tick that a leg may take
-_BRISK: Final = ((1.3, 2.0, 4, 20, 3),)  # for a short leg, on which care would gain less than a tick
+# Care gains under a tick on a short leg. On a long one it gains 2%, which only a race for minerals repays.
+_BRISK: Final = ((1.3, 2.0, 4, 20, 3),)
 _SHORT: Final = 22  # ticks
 _GLANCE: Final = ((1.6, 2.0, 4, 6, 1),)  # for a few steps
 # The care that planning can afford is counted in nodes, not in seconds, so that a seed fixes the game.
@@ -71,6 +72,7 @@ class Timetable:
     def __init__(self, walkers: Walkers) -> None:
         self._navigator, self._tally = walkers.navigator, walkers.tally
         self._speeds = np.ascontiguousarray(walkers.navigator.setting.types.table["speed"])
+        self._alone = len(walkers.navigator.setting.teams) == 1
         self._all_seats = np.array([_VACANT] * _SEATS, SEAT)
         self._until = self._all_seats["until"]
         self._seats = self._all_seats[:0]
@@ -171,7 +173,8 @@ class Timetable:
         ]
         navigator = self._navigator
         self._spent = max(self._spent, view.tick * _INCOME - _SAVINGS)
-        tries = _BRISK if leg.latest - start < _SHORT else _TRIES[self._spent > view.tick * _INCOME :]
+        careful = self._alone and leg.latest - start >= _SHORT
+        tries = _TRIES[self._spent > view.tick * _INCOME :] if careful else _BRISK
         for *care, share in tries if leg.stay else _GLANCE:
             self._searches += 1
             effort = share * _SHARE * (leg.latest - start)

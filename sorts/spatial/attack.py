@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 import numpy as np
-from scipy.spatial import KDTree
+import shapely
 
 from sorts.model.kernel import Table
 from sorts.spatial.atlas import Atlas, Point, Route
@@ -101,9 +101,9 @@ def exposed_target(
     allowed = np.isfinite(walk) & (threat <= most_threat)
     if not allowed.any():
         return None
-    pairs = KDTree(places).query_pairs(_CLUSTER * atlas.tile, output_type="ndarray")
-    one, other = np.concatenate((pairs, pairs[:, ::-1])).T
-    value = kinds["cost"] + np.bincount(one, kinds["cost"][other], len(among))
+    points = np.asarray(shapely.points(places))
+    one, other = shapely.STRtree(points).query(points, "dwithin", _CLUSTER * atlas.tile)  # itself included
+    value = np.bincount(one, kinds["cost"][other], len(among))
     frailty = 2 - among["hp"] / np.maximum(kinds["hp"], 1)
     appeal = (value + 1) * frailty / (1 + threat / max(strength, 1)) ** 2 / (1 + walk / _FAR)
     best = np.where(allowed, appeal, -np.inf).argmax()

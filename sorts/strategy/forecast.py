@@ -56,7 +56,7 @@ class Spending:
     def rates(self, tick: int, objects: Table, ordered: Iterable[int]) -> tuple[float, float]:
         """What all producers could spend, and what those that are at work or on their way will."""
         could = will = sum(self._most[number] for number in ordered)
-        producers = objects[self._produces[objects["type"]] & (objects["side"] == OWN)]
+        producers = objects.compress(self._produces[objects["type"]] & (objects["side"] == OWN))
         last = {}
         for id, number, activity, product in producers[["id", "type", "activity", "product"]].tolist():
             last[id] = self._last.get(id, (tick, self._most[number]))

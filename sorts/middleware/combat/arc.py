@@ -31,7 +31,7 @@ def assign_posts(
     posts = posts[: _lay_posts(theirs, weapon, tactic, space, posts)]
     costs = (ours["x"][:, None] - posts[:, 0]) ** 2 + (ours["y"][:, None] - posts[:, 1]) ** 2
     fighters, chosen = assign(costs)
-    return ours[fighters], posts[chosen]
+    return ours.take(fighters), posts[chosen]
 
 
 @kernel

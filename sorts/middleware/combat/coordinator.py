@@ -78,7 +78,7 @@ class AttackCoordinator:
         """Point a squad at the nearest of its targets. Returns False if none is known any more."""
         assert squad.targets is not None
         rows = self.perception.known_rows[sorted(squad.targets)]
-        targets = self.perception.known[rows[rows != NOBODY]]
+        targets = self.perception.known.take(rows[rows != NOBODY])
         if not len(targets):
             return False
         if squad.leash:
@@ -131,7 +131,7 @@ class AttackCoordinator:
         return float(objects["x"][rows].sum()) / len(rows), float(objects["y"][rows].sum()) / len(rows)
 
     def _members(self, units: Sequence[int]) -> Table:
-        found: Table = self.hands.view.objects[self.hands.view.rows[units]]
+        found: Table = self.hands.view.objects.take(self.hands.view.rows[units])
         return found
 
     def _reach(self, ours: Table) -> float:
@@ -268,8 +268,8 @@ class AttackCoordinator:
             self.fighters["matched"][units] = self.fighters["fixed"][units] = False
         if not self._foes or not squad.fights:
             return
-        ours, foes = self._members(units), self._scene[self._scene["side"] == ENEMY]
-        ours = ours[types["armed"][ours["type"]]]
+        ours, foes = self._members(units), self._scene.compress(self._scene["side"] == ENEMY)
+        ours = ours.compress(types["armed"][ours["type"]])
         if squad.leash and len(ours):
             foes = foes[squad.leash.allows(foes, self._reach(ours))]
         front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
@@ -283,13 +283,17 @@ class AttackCoordinator:
             front &= soldiers
         elif not (front & types["building"][foes["type"]]).any():
             return
-        space, foes, numbers = self.hands.navigator.space(view), foes[front], set(ours["type"].tolist())
+        space, foes, numbers = (
+            self.hands.navigator.space(view),
+            foes.compress(front),
+            set(ours["type"].tolist()),
+        )
         prey = self._match(ours, foes) if crossing and pitched else {}
         standing = (bool(prey) or squad.concentrates) and are_standing(foes)
         if prey or squad.concentrates:
             self.fighters["detour"][units] = _DETOUR_STANDING if standing else _DETOUR_MOVING
         for number in numbers:
-            alike, theirs = ours[ours["type"] == number], foes
+            alike, theirs = ours.compress(ours["type"] == number), foes
             if number in prey:
                 theirs = foes[foes["type"] == prey[number]]
                 self.fighters["prey"][alike["id"]] = prey[number]

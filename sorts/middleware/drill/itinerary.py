@@ -160,7 +160,7 @@ class Itinerary:
 
     def _units(self) -> Table:
         view = self.side.hands.view
-        units: Table = view.objects[view.rows[sorted(self.order.members)]]
+        units: Table = view.objects.take(view.rows[sorted(self.order.members)])
         return units
 
     def _patches(self, place: Point) -> list[int]:
