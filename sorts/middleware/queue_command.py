@@ -28,11 +28,18 @@ def queue(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     order = side.orders.by_group.get(arguments["group"])
     listed = order.itinerary if order and isinstance(order.itinerary, Itinerary) else None
     asked = arguments | {"group": None}
-    if listed and any(step.arguments == asked for step in listed.steps):
+    # A rule sends its command for as long as it matches, and that must not lengthen the list.
+    known = [] if listed is None else listed.ahead if arguments["step"] is None else listed.steps
+    if listed and any(step.arguments == asked for step in known):
         _answer(listed, receipt)
         return
     steps = listed.steps if listed and arguments["clear"] == "no" else []
-    if len(steps) >= MOST_STEPS and all(step.number != arguments["step"] for step in steps):
+    if (
+        listed
+        and steps
+        and len(listed.ahead) >= MOST_STEPS
+        and all(step.number != arguments["step"] for step in steps)
+    ):
         raise RefusedError("bad-parameter", "step")
     if listed is None or not steps:
         order = Order("queue", -1, arguments["role"])

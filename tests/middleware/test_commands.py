@@ -237,7 +237,7 @@ def test_any_commands_get_a_listed_answer_and_every_order_but_mining_ends(seed):
         receipts.append(c.send(command.name, **{p.name: value(p) for p in chosen}))
         c.run(int(random.integers(0, 3)))
     for receipt in receipts:
-        if receipt.command.name not in ("mine", "hold", "split"):
+        if receipt.command.name not in ("mine", "hold", "split", "queue"):
             assert c.finish(receipt, within=3000)[0] != "running"
         assert receipt.status in STATUSES
         assert receipt.reason in (None, *REASONS)

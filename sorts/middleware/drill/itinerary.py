@@ -17,7 +17,7 @@ from sorts.middleware.combat.squad import Squad
 from sorts.middleware.drill.briefing import brief
 from sorts.middleware.orders import Order
 from sorts.middleware.referents import middle
-from sorts.middleware.schema.drill import PATROL_LEASH
+from sorts.middleware.schema.drill import MOST_STEPS, PATROL_LEASH
 from sorts.middleware.schema.terms import YES_NO
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
@@ -52,10 +52,16 @@ class Itinerary:
         self._arrival: int | None = None
         self._laps = 0
 
+    @property
+    def ahead(self) -> list[Step]:
+        """The steps that it is on, or has yet to come to."""
+        return self.steps if self.loops or self._step is None else self.steps[self.steps.index(self._step) :]
+
     def put(self, steps: list[Step]) -> None:
         """Add steps that share a number, in place of any that have it."""
         number = steps[0].number
-        kept = [step for step in self.steps if step.number != number]
+        listed = self.steps if len(self.steps) < MOST_STEPS else self.ahead
+        kept = [step for step in listed if step.number != number]
         self.steps = sorted(kept + steps, key=lambda step: step.number)
         if self._step is not None and self._step.number == number:
             self._begin(steps[0])

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Final
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sorts.fsm.hands import Hands, Point
 from sorts.middleware.drill.formation import Formation
@@ -20,7 +21,7 @@ MOST: Final = 128  # units that hold places in a wing; the rest follow behind
 
 _LEAD: Final = 22  # ticks of walking by which the places run ahead of their units
 _CREEP: Final = 0.25  # of its pace, which the front keeps up while the late are catching up
-_HALT: Final = 32  # ticks for which it stands so that one who is hemmed in can get through
+_HALT: Final = 48  # ticks for which it may stand so that those who are hemmed in can get by
 _CLOSED_UP: Final = 1.12  # the spacing in a narrow place
 _STRAGGLING: Final = 160.0  # points beyond the ranks, past which a unit is not waited for
 _FORESIGHT: Final = 32.0  # points before a narrow place at which the ranks close up
@@ -48,6 +49,7 @@ class Wing:
         self._pace = 1.0
         self._checked = self._gained = 0
         self._late, self._halted = math.inf, 0
+        self._overtaking: set[int] = set()
         self._off = math.inf  # the least yet of the units' summed distances from their last places
 
     @property
@@ -135,9 +137,10 @@ class Wing:
         there, here = (center.real, center.imag), (nearest.real, nearest.imag)
         return there if self.hands.navigator.clear(here, there, radius) else here
 
-    def _lay_out(self, units: Table, room: float) -> tuple[list[np.ndarray], Floats]:
+    def _lay_out(self, units: Table, room: float) -> tuple[list[NDArray[np.intp]], Floats]:
         """Each class's rows of `units`, from the front, and the places for them all in that order."""
-        setting, classes = self.hands.setting, {}
+        setting = self.hands.setting
+        classes: dict[tuple[float, ...], NDArray[np.bool_]] = {}
         for number in set(units["type"].tolist()):
             key = self.formation.precedence(setting.types[number])
             classes[key] = classes.get(key, False) | (units["type"] == number)
@@ -155,11 +158,12 @@ class Wing:
         speeds = hands.setting.types.table["speed"][units["type"]]
         self._pace = float(speeds.min())
         rows, layout = self._lay_out(units, math.inf)
-        first, width = self._front - max(self._depth, layout[:, 0].max()), 2 * layout[:, 2].max()
-        first -= _LEAD * self._pace  # the last units are this far behind their places
+        depth, width = layout[:, 0].max(), 2 * layout[:, 2].max()
+        # On the way, the ranks stay narrow until the last unit is through. At the goal, only the room there counts.
+        first = self._front - (max(self._depth, depth) + _LEAD * self._pace if self.ticks_left else depth)
         last = min(self._front + _FORESIGHT + _LEAD * self._pace / 2, way.length)
         stations = np.arange(first, last + _STATION, _STATION).clip(None, last)
-        room = elbow_room(hands.navigator, *way.at(stations), radius, width)
+        room = elbow_room(hands.navigator, *way.at(stations), radius, width + 3 * radius)
         if (narrowest := float(room.sum(axis=0).min())) < width:
             rows, layout = self._lay_out(units, narrowest)
         self._depth = float(layout[:, 0].max())
@@ -178,28 +182,71 @@ class Wing:
             costs = np.abs(spots[its, None] - targets[begun : begun + len(its)]) ** 2
             chosen[its] = begun + assign(costs)[1]
             begun += len(its)
-        late = (np.abs(_onward(targets[chosen] - spots, headings[chosen])) / speeds).max()
-        stride = min(self._stride(late, ticks), _LEAD if haste >= 1 else haste * ticks)
+        ids = units["id"].tolist()
+        lateness = np.abs(_onward(targets[chosen] - spots, headings[chosen])) / speeds
+        if self._halted > _HALT:  # those that cannot get through count as in place anywhere in the ranks
+            anywhere = np.abs(spots[:, None] - targets).min(axis=1) / speeds
+            lateness = np.where([unit in self._overtaking for unit in ids], anywhere, lateness)
+        hemmed_in = self._find_hemmed_in(lateness, ticks)
+        if len(rows) > 1 and hemmed_in.any():
+            misplaced = _behind_later_classes(rows, (spots / headings[0]).real)
+            self._overtaking.update(np.compress(hemmed_in & misplaced, ids).tolist())
+        stride = min(
+            self._stride(float(lateness.max()), bool(hemmed_in.any()), ticks),
+            _LEAD if haste >= 1 else haste * ticks,
+        )
+        # Slack is for the late only. A longer lead for all would cut corners.
+        stride = min(stride, max(_LEAD - (lateness * speeds).min() / self._pace, 0))
         self._front = min(self._front + stride * self._pace, way.length)
         targets, headings = places(layout[chosen])
-        waiting = self.ticks_left and not self._halted
-        steps = _onward(targets - spots, headings) if waiting else targets - spots
-        ends, off = spots + steps, np.abs(steps)
+        steps = _onward(targets - spots, headings) if self.ticks_left else targets - spots
+        off = np.abs(steps)
         self._late = float((off / speeds).max())
-        paces = off / max(self._late - self.formation.slack, np.min(off) / self._pace, ticks / 2)
+        latest = (
+            min(self._late - self.formation.slack, _LEAD)
+            if self._overtaking
+            else self._late - self.formation.slack
+        )
+        paces = off / max(latest, off.min() / self._pace, ticks / 2)
+        if self._overtaking:
+            flank = layout[:, 2].max() + 3 * radius if narrowest >= width + 3 * radius else 0
+            self._overtake(ids, steps, headings, layout[chosen, 1], flank, paces)
+        ends = spots + steps
         for row in np.argsort(chosen).tolist():  # the front first, which gives it the right of way
             end, here = complex(ends[row]), complex(spots[row])
-            hands.stride(int(units["id"][row]), (here.real, here.imag), (end.real, end.imag), paces[row])
+            hands.stride(ids[row], (here.real, here.imag), (end.real, end.imag), paces[row])
         return off
 
-    def _stride(self, late: float, ticks: int) -> float:
+    def _find_hemmed_in(self, lateness: Floats, ticks: int) -> NDArray[np.bool_]:
+        """Those that hold the front back, if the latest has hardly gained since it was last sent on."""
+        allowed = _LEAD + self.formation.slack
+        found: NDArray[np.bool_] = (lateness > allowed - ticks) & (
+            lateness.max() > max(allowed, self._late) - ticks / 2
+        )
+        return found
+
+    def _stride(self, late: float, hemmed_in: bool, ticks: int) -> float:
         """How many ticks of walking the front may go on by, with the latest unit so many from its place."""
-        spare = _LEAD + self.formation.slack - late
-        hemmed_in = spare < ticks / 2 and late > self._late - ticks / 2
-        self._halted = self._halted + ticks if hemmed_in else self._halted * (spare < ticks / 2)
+        allowed = _LEAD + self.formation.slack
+        self._halted = self._halted + ticks if hemmed_in or self._overtaking else 0
         if not hemmed_in:
-            return max(spare, _CREEP * ticks)
+            return float(max(allowed - late, _CREEP * ticks))
         return 0 if self._halted <= _HALT else ticks
+
+    def _overtake(
+        self, ids: list[int], steps: Places, headings: Places, asides: Floats, flank: float, paces: Floats
+    ) -> None:
+        """Turn the steps of those that are hemmed in to a lane beside the ranks, until they are level with their own."""
+        local = steps / headings
+        level = np.median(local.real) + self.hands.setting.tile
+        self._overtaking &= set(np.compress(local.real > level, ids).tolist())
+        for row in [row for row, unit in enumerate(ids) if unit in self._overtaking]:
+            aside = asides[row] - local[row].imag  # where it is now
+            across = math.copysign(flank, aside) - aside if flank else local[row].imag
+            forward = (
+                local[row].real if abs(across) < self.hands.setting.tile / 2 or not flank else abs(across) / 2
+            )
+            steps[row], paces[row] = complex(forward, across) * headings[row], 0
 
     def _fetch(self, units: list[int], apart: Floats, middle: complex, reach: float) -> bool:
         """Send those without a place after the rest. Returns whether any is still far off."""
@@ -210,6 +257,14 @@ class Wing:
             if due or not hands.walkers.walking(unit):
                 hands.walk(unit, hands.on_map(middle), room)
         return bool(len(far) and apart.max() > room + reach)
+
+
+def _behind_later_classes(rows: list[NDArray[np.intp]], progress: Floats) -> NDArray[np.bool_]:
+    behind, foremost = np.zeros(len(progress), np.bool_), -math.inf
+    for its in reversed(rows):
+        behind[its] = progress[its] < foremost
+        foremost = max(foremost, progress[its].max())
+    return behind
 
 
 def _onward(steps: Places, headings: Places) -> Places:
