@@ -33,7 +33,7 @@ def are_standing(foes: Table) -> bool:
 
 
 def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
-    """The enemy whose fire some like units can silence soonest, or NOBODY if it is too frail to close on."""
+    """The enemy whose fire some like units can silence soonest, or NOBODY if it is too frail or outranges them."""
     weapon: Record = types[ours["type"][0]]
     hits = {number: mean_hit(weapon, types[number]) for number in set(foes["type"].tolist())}
     volley = len(ours) * np.array([hits[number] for number in foes["type"].tolist()])
@@ -42,4 +42,6 @@ def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
     ticks = walk + foes["hp"] / volley * weapon["cooldown"]
     cost = ticks / types["damage_rate"][foes["type"]] * np.where(foes["id"] == present, _LOYALTY, 1)
     best = cost.argmin()
-    return int(foes["id"][best]) if types["hp"][foes["type"][best]] > _VOLLEYS * volley[best] else NOBODY
+    kind = types[foes["type"][best]]
+    worth_it = kind["hp"] > _VOLLEYS * volley[best] and kind["range"] <= weapon["range"]
+    return int(foes["id"][best]) if worth_it else NOBODY

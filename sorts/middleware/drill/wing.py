@@ -75,13 +75,16 @@ class Wing:
         order = np.argsort(apart, kind="stable")
         reach = self._depth / 2 + _STRAGGLING
         count = min(int(np.count_nonzero(apart <= apart[order[len(order) // 3]] + reach)), MOST)
+        moving = self.ticks_left > 0
         off = self._dress(units[order[:count]], spots[order[:count]], ticks, haste)
         coming = self._fetch(units["id"][order[count:]].tolist(), apart[order[count:]], middle, reach)
         while self._marks and self._marks[0] <= self._front:
             del self._marks[0], self.stops[0]
         tick = self.hands.view.tick
-        if self.ticks_left or coming or off.sum() < self._off - radius:
-            self._off, self._gained = math.inf if self.ticks_left or coming else off.sum(), tick
+        if moving or coming:
+            self._off, self._gained = math.inf, tick
+        elif off.sum() < self._off - radius:
+            self._off, self._gained = off.sum(), tick
         settled = tick >= self._gained + _SETTLE or (self._off < math.inf and off.max() <= radius)
         self.arrived = bool(settled and not self._short)
         return True
@@ -159,7 +162,7 @@ class Wing:
         self._pace = float(speeds.min())
         rows, layout = self._lay_out(units, math.inf)
         depth, width = layout[:, 0].max(), 2 * layout[:, 2].max()
-        # On the way, the ranks stay narrow until the last unit is through. At the goal, only the room there counts.
+        # The ranks stay narrow until the last unit is through. At the goal, only the room there counts.
         first = self._front - (max(self._depth, depth) + _LEAD * self._pace if self.ticks_left else depth)
         last = min(self._front + _FORESIGHT + _LEAD * self._pace / 2, way.length)
         stations = np.arange(first, last + _STATION, _STATION).clip(None, last)
