@@ -43,6 +43,7 @@ CASES = {
         "bases.units.tank: must be less",
     ),
     "no room": (MAP, PLACED("at = [9, 9], count = 19000"), "objects.1: there is no room"),
+    "long list": (MAP, PLACED("at = [9, 9]" + ' }, { type = "tank", at = [9, 9]' * 20_000), "at most 20000"),
     "NaN": (MAP, PLACED("at = [nan, 9]"), "objects.1.at.1: must be a finite number"),
     "off the map": (MAP, PLACED("at = [9000, 9]"), "objects.1.at: must be within the map"),
     "decimal comma": (MAP, PLACED("at = [9,5, 9]"), "takes a point"),

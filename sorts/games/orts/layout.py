@@ -20,6 +20,7 @@ from sorts.model.view import CLIFF, GROUND
 Point = tuple[float, float]
 
 _TRIES = 200
+MAX_TRIES = 1_000_000  # places tried for all objects, so that a crowded map is refused in seconds
 _BUCKET = 32
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -43,6 +44,7 @@ class Layout:
         self._width, self._height = (side * scenario.tile for side in scenario.tiles)
         self._neutral = len(scenario.teams)
         self._buckets: defaultdict[tuple[int, int], list[Placed]] = defaultdict(list)
+        self._tries = count()
         self.objects: list[Placed] = []
         self.terrain: NDArray[np.int8] = np.full(scenario.tiles[::-1], GROUND, np.int8)
         if scenario.terrain is not None:
@@ -181,7 +183,7 @@ class Layout:
         turn = self._between(0, math.tau)
         for n in count():
             far, angle = 0.6 * pitch * math.sqrt(n), turn + n * _GOLDEN_ANGLE
-            if far > math.hypot(self._width, self._height) or n > 500_000:
+            if far > math.hypot(self._width, self._height) or next(self._tries) > MAX_TRIES:
                 raise LayoutError(f"{key}: there is no room for so many. Lower the number, or add tiles")
             yield round(center[0] + far * math.cos(angle)), round(center[1] + far * math.sin(angle))
 

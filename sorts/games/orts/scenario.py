@@ -131,7 +131,7 @@ class Scenario(Section):
     bases: Bases | None = None
     clusters: Clusters | None = None
     wanderers: dict[str, Count] = {}
-    objects: tuple[Placement, ...] = ()
+    objects: Annotated[tuple[Placement, ...], Field(max_length=MAX_OBJECTS)] = ()
 
     @property
     def unit_types(self) -> UnitTypes:
