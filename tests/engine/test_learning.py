@@ -3,8 +3,11 @@
 from contextlib import closing
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sorts.engine import create, load
+from sorts.engine.loader import read
 from sorts.engine.values import keeping
 from sorts.errors import UserError
 
@@ -261,3 +264,29 @@ def test_two_learners_cannot_share_a_file(agent, tmp_path):
     path, file = agent(WALK + TABLE), tmp_path / "values.soar"
     with keeping(load(path), file), pytest.raises(UserError, match="another program is learning"):
         learn(path, file)
+
+
+WORDS = (WALK + TABLE + ENDS + VERSION_1).split(" ")
+PIECES = [
+    *'{}()<>^-+|"=',
+    ":template",
+    "<at>",
+    "<s>",
+    "1.0e999",
+    "-{",
+    "-^at",
+    "\nrl --set",
+    "\nexcise --rl\n",
+]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(st.integers(0, len(WORDS) - 1), st.sampled_from(PIECES + WORDS)), max_size=3))
+def test_damaged_learners_give_errors_or_run(tmp_path_factory, edits):
+    path = tmp_path_factory.getbasetemp() / "damaged.soar"
+    path.write_text(" ".join(dict(edits).get(place, word) for place, word in enumerate(WORDS)))
+    mind = create(read(path))
+    mind.run(5)
+    mind.finish()
+    assert mind.halted
+    assert mind.learned().keys() == mind.values().keys()
