@@ -54,12 +54,12 @@ class EconomyPercepts:
         """Whether a building has been ordered, begun or given up."""
         orders = self._side.orders
         changed, self._version = orders.version != self._version, orders.version
-        return changed and (planned(self._side), self._side.hands.navigator.version) != self._planned
+        return changed and (planned(self._side), len(self._side.hands.navigator.fixed)) != self._planned
 
     def _update(self, income: float, spendable: int) -> None:
         side = self._side
         view, types, sites = side.hands.view, side.setting.types, planned(side)
-        state = sites, side.hands.navigator.version
+        state = sites, len(side.hands.navigator.fixed)
         if state != self._planned or view.tick >= self._survey_due:
             self._planned, self._survey_due = state, view.tick + _SLOW * side.forecast_every
             self._survey(sites)

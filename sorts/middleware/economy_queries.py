@@ -71,10 +71,12 @@ def find_plot(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     if side.setting.grid:
         raise RefusedError("unable")
     fixed = with_planned(navigator, planned(side))
+    units = side.hands.view.objects
+    standing = units[types.table["soldier"][units["type"]] & (units["vx"] == 0) & (units["vy"] == 0)]
     hubs = base_plots.centers(types, navigator.fixed, template)[["x", "y"]].tolist()
     for center in sorted(hubs, key=lambda hub: math.dist(hub, near)) or [near]:
         enemy = toward or _enemy(side, center)
-        if found := base_plots.find_plot(navigator, fixed, kind, template, center, enemy):
+        if found := base_plots.find_plot(navigator, fixed, standing, kind, template, center, enemy):
             _answer(receipt, *found)
             return
     receipt.settle("failed", "no-site")

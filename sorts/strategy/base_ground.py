@@ -1,8 +1,8 @@
 """Where a building may stand, so that it walls nothing in and blocks no mining.
 
 A building has a lane all round it, as wide as the widest unit needs. A way that the building cuts can follow that
-lane round it instead, so all that could be reached before can be reached after. A depot must be near its patches,
-so a cliff may narrow its lane, if `Ground.cuts_nothing` finds another way round.
+lane round it instead, so all that could be reached before can be reached after. Only a cliff may narrow the lane,
+and only if `Ground.cuts_nothing` finds another way round.
 """
 
 import math
@@ -55,7 +55,9 @@ def crosses_cliff(navigator: Navigator, starts: Points, ends: Points) -> NDArray
     longest = np.abs(starts[:, None] - ends).max(initial=0)
     shares = np.linspace(0, 1, 2 + int(2 * longest / navigator.setting.tile))[:, None, None, None]
     points = starts[:, None] * (1 - shares) + ends * shares
-    tiles = (points / navigator.setting.tile).astype(int)
+    tiles = np.minimum(
+        (points / navigator.setting.tile).astype(int), np.array(navigator.terrain.shape[::-1]) - 1
+    )
     return np.asarray((navigator.terrain[tiles[..., 1], tiles[..., 0]] == CLIFF).any(axis=0))
 
 

@@ -16,7 +16,10 @@ from sorts.strategy.base_templates import Template, fits
 # Distances in tiles.
 REACH: Final = 16  # of a base, from its centre
 _FOG: Final = 8  # how much farther a building goes to stand on ground that has been seen
+_CRAMPED: Final = 2  # and to have no cliff in its lane
 
+_TRIES: Final = 48  # places to check; the first half may be beside a cliff
+_WAY_ROUND: Final = 1.5  # reaches that the walk from the centre may take
 _COMPACT: Final = 0.7  # the pull of the centre, where that of the building's side is 1
 
 
@@ -36,12 +39,22 @@ def buildings_by_base(tile: int, fixed: Table, hubs: Table) -> list[Counter[int]
 
 
 def find_plot(
-    navigator: Navigator, fixed: Table, kind: UnitType, template: Template, center: Point, toward: Point
+    navigator: Navigator,
+    fixed: Table,
+    standing: Table,
+    kind: UnitType,
+    template: Template,
+    center: Point,
+    toward: Point,
 ) -> tuple[Point, bool] | None:
-    """A place for the building, and whether its ground has been seen. The enemy is expected from `toward`."""
+    """A place for the building, and whether its ground has been seen.
+
+    It keeps off the units that are `standing`. The enemy is expected from `toward`.
+    """
     tile = navigator.setting.tile
     ground = Ground(navigator, fixed, kind, center, REACH * tile)
-    ground.free &= ground.roomy
+    for x, y, radius in standing[["x", "y", "radius"]].tolist():
+        ground.keep_off(x, y, radius, radius)
     approach = _approach(navigator, center, toward)
     away = np.hypot(*(approach - center).T)
     front = approach[np.argmax(away >= min(template.front * tile, away.max()))]
@@ -53,14 +66,20 @@ def find_plot(
     zone = template.zone(kind)
     x, y = center if zone is None else 2 * np.array(center) - front if zone == "protected" else front
     cost = ground.distances((x, y)) + _COMPACT * ground.distances(center) + _FOG * tile * ~ground.explored
-    # Ground that cliffs cut off, or that is a long way round, is no part of this base.
-    for _ in range(REACH):
+    cost += _CRAMPED * tile * ~ground.roomy
+    for tries in range(_TRIES):
+        if tries == _TRIES // 2:
+            ground.free &= ground.roomy
         if not ground.free.any():
             break
-        place, explored = ground.place(int(np.where(ground.free, cost, np.inf).argmin()))
-        if navigator.distance(center, place, widest(navigator)) <= 3 * REACH * tile:
+        best = int(np.where(ground.free, cost, np.inf).argmin())
+        place, explored = ground.place(best)
+        if not ground.cuts_nothing(best):
+            ground.free &= ground.roomy | (ground.distances(place) > tile)
+        elif navigator.distance(center, place, widest(navigator)) > _WAY_ROUND * REACH * tile:
+            ground.keep_off(*place, 0, 0)  # cliffs cut it off from this base
+        else:
             return place, explored
-        ground.keep_off(*place, 0, 0)
     return None
 
 
