@@ -51,7 +51,7 @@ ERRORS = [
     (agent("(<in> ^group.<< x z >> 3)"), "<<", "has no ^z"),
     (agent("(<in> ^group.x.y 3)"), "y", "not an object"),
     (agent("(<in> ^group enemy)"), "enemy", "is an object"),
-    (agent("(<in> ^tick 3)"), "tick", "It is on ^input-link.game."),
+    (agent("(<in> ^tick 3)"), "tick", "It is on ^input-link.game "),
     (agent("(<in> ^tunable.reach 3)"), "reach", "#@tunable reach"),
     (agent("(<in> ^tunable.way lefft)", more="#@tunable way left left|right"), "lefft", "Did you mean left?"),
     (agent("", more="#@tunable reach 3 5..9"), "#@tunable reach 3 5..9", "from 5 to 9"),
