@@ -21,7 +21,7 @@ docs: .venv/installed
 	$(BIN)/python -m sorts.middleware.schema.reference > docs/reference.md
 
 bench: .venv/installed-dev
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[bench]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[bench,smax]"
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

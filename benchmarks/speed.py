@@ -7,13 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 from sorts.files import MAPS, RULES
 
-SEEDS = range(7000, 7005)
+FIRST_SEED = 7000
 
 
 def command(*words, **variables):
@@ -26,29 +27,37 @@ def command(*words, **variables):
     return output, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def whole_games():
+def whole_games(games):
     for game in ("mining", "tanks", "full"):
-        command("play", game)
-        runs = [command("play", game, "--seed", seed, "--json") for seed in SEEDS]
+        command("play", game, "--seed", FIRST_SEED)  # compiles, if that is still to do
+        runs = [
+            command("play", game, "--seed", seed, "--json") for seed in range(FIRST_SEED, FIRST_SEED + games)
+        ]
         results = [json.loads(output) for output, _, _ in runs]
         ticks = sum(result["ticks"] for result in results)
         playing = sum(result["seconds"]["total"] for result in results)
         print(
             f"{game}: {ticks / playing:,.0f} ticks a second (target 1,600),"
             f" {ticks / sum(wall for _, wall, _ in runs):,.0f} with start-up,"
-            f" in {max(peak for _, _, peak in runs):.0f} MB (target 400)"
+            f" in {max(peak for _, _, peak in runs):.0f} MB (target 400);"
+            f" stuck {sum(result['players'][0]['stuck'] for result in results) / games:.1%} (target 1%)"
         )
 
 
 def start_up():
     lines = {
-        "play, to its first tick (target 1.5 s)": ("play", "tanks", "--ticks", 1),
+        "play tanks, to its first tick (target 1.5 s)": ("play", "tanks", "--ticks", 1),
+        "play full, to its first tick (target 1.5 s)": ("play", "full", "--ticks", 1),
         "--help (target 0.4 s)": ("--help",),
         "check (target 0.4 s)": ("check", "full"),
         "run (target 0.4 s)": ("run", RULES / "examples" / "wait.soar", "--max-decisions", 1),
     }
     for label, words in lines.items():
         print(f"{label}: {min(command(*words)[1] for _ in range(5)):.2f} s")
+
+
+def compiling():
+    command("play", "full")
     with tempfile.TemporaryDirectory() as empty:
         cold = command("play", "full", NUMBA_CACHE_DIR=empty)[1] - command("play", "full")[1]
     print(f"compiling, on the first full game (target 30 s): {cold:.0f} s")
@@ -65,7 +74,7 @@ def crowd(bases):
         (path := Path(folder) / "crowd.toml").write_text(text)
         for _ in range(2):  # the first game loads the kernels
             ticks = []
-            with prepare("tanks", map=path, seed=SEEDS[0], ticks=600) as contest:
+            with prepare("tanks", map=path, seed=FIRST_SEED, ticks=600) as contest:
                 while not contest.world.over:
                     start = time.process_time()
                     contest.step()
@@ -82,6 +91,22 @@ def scale():
         print(*pool.map(crowd, (2, 6, 20)), sep="\n")
 
 
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parts = {
+        "whole_games": lambda: whole_games(given.games),
+        "start_up": start_up,
+        "compiling": compiling,
+        "scale": scale,
+    }
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; all by default")
+    parser.add_argument("--games", type=int, default=5, help="of each kind")
+    given = parser.parse_args()
+    if not parts.keys() >= set(given.parts):
+        parser.error(f"choose from: {', '.join(parts)}")
+    for part in given.parts or parts:
+        parts[part]()
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("whole_games", "start_up", "scale"):
-        globals()[part]()
+    main()

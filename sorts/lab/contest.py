@@ -1,6 +1,8 @@
 """One game with its players seated."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from hashlib import blake2b
 from pathlib import Path
@@ -175,6 +177,17 @@ class Contest:
             stuck=walkers.stuck_ticks / max(walkers.walking_ticks, 1),
             faults=[*player.engine.faults, *getattr(player.engine, "warnings", ())],
         )
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """A game makes many objects and few cycles, so Python's usual search for cycles is wasted on it."""
+    usual = gc.get_threshold()[0]
+    gc.set_threshold(usual and max(usual, 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(usual)
 
 
 def _private_seed(seed: int, player: int) -> int:

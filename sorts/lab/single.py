@@ -9,7 +9,7 @@ from typing import ParamSpec
 
 from sorts.errors import LayoutError, UsageError
 from sorts.events import Listener
-from sorts.lab.contest import Contest
+from sorts.lab.contest import Contest, collecting_seldom
 from sorts.lab.games import DEFAULT_OPPONENTS, load_game
 from sorts.lab.players import Entrant, Output, load_player
 from sorts.lab.result import Result
@@ -88,7 +88,7 @@ def _played_out(start: Callable[_P, Contest]) -> Callable[_P, Result]:
     """`play` takes just what `prepare` does, and says so to `help` and to type checkers."""
 
     def play(*args: _P.args, **kwargs: _P.kwargs) -> Result:
-        with start(*args, **kwargs) as contest:
+        with collecting_seldom(), start(*args, **kwargs) as contest:
             while not contest.world.over:
                 contest.step()
             return contest.result()

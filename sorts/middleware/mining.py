@@ -5,6 +5,7 @@ standing spot in the timetable. One that cannot be booked goes as an ordinary wa
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Final
@@ -66,6 +67,7 @@ class MiningCoordinator:
         self._claims: dict[Route, int] = {}  # when each was last booked, oldest first
         self._crew: dict[int, Harvest] = {}
         self._trips: dict[int, _Trip] = {}
+        self._served = Counter[int]()  # how many of the trips are to each depot
         self._empty: dict[int, Harvest] = {}  # those that want a patch
         self._loaded: dict[int, Harvest] = {}  # and those that want a depot
 
@@ -125,6 +127,7 @@ class MiningCoordinator:
     def _end_trip(self, worker: Harvest) -> _Trip | None:
         if trip := self._trips.pop(worker.unit, None):
             trip.route.turns.pop(worker.unit, None)
+            self._served[trip.route.depot] -= 1
         return trip
 
     def _upset(self, worker: Harvest) -> None:
@@ -181,9 +184,8 @@ class MiningCoordinator:
         """The ticks that one more miner at a depot adds to a round of trips. It spreads them over the bases."""
         if len(self.routes.depots) == 1:
             return 0
-        crew = sum(trip.route.depot == depot for trip in self._trips.values())
         digging = worker.kind.capacity * worker.kind.dig_time
-        return _JAM * digging * (crew / max(self.routes.places[depot], 1)) ** 2
+        return _JAM * digging * (self._served[depot] / max(self.routes.places[depot], 1)) ** 2
 
     def _send_out(self, worker: Harvest, others: int) -> None:
         view, unit, kind = self.hands.view, worker.unit, worker.kind
@@ -194,6 +196,7 @@ class MiningCoordinator:
             return
         route = trip.route
         self._trips[unit] = trip
+        self._served[route.depot] += 1
         way = self.timetable.join(worker.place, route.points[::-1], kind.radius)
         if way is None:
             worker.try_again("no-path")

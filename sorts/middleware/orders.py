@@ -117,7 +117,7 @@ class Orders:
 
     def jobs(self) -> list[Build | Train]:
         """The behaviours that are making something."""
-        return [job for job in self.hands.behaviours.values() if isinstance(job, Build | Train)]
+        return [job for job in self.hands.behaviours.values() if isinstance(job, (Build, Train))]
 
     def _start(self, order: Order, units: Sequence[int]) -> None:
         if order.behave is not None:

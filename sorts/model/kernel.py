@@ -46,4 +46,4 @@ class _FirstCompile(event.Listener):
 
 def blank_table(rows: int, record: np.dtype[np.void]) -> Table:
     """As `np.zeros`, which spends microseconds on visiting every field of the record."""
-    return np.frombuffer(bytearray(rows * record.itemsize), record)
+    return np.ndarray(rows, record, bytearray(rows * record.itemsize))

@@ -89,40 +89,53 @@ def list_traffic(
     counts: NDArray[np.int64],
 ) -> None:
     """For each tick of a leg, list the steps of others near its way, with the radii summed."""
-    start, radius = goal["start"], seats[seat]["radius"]
+    start, end, radius, pace = (
+        goal["start"],
+        latest + goal["stay"] + 1,
+        seats[seat]["radius"],
+        seats[seat]["pace"],
+    )
     from_x, from_y = track[start % HORIZON, seat, 0], track[start % HORIZON, seat, 1]
-    for tick in range(start, latest + goal["stay"] + 1):
-        out, count, ahead = traffic[tick - start], 0, tick - now
-        reach = (tick - start + 1) * seats[seat]["pace"] + radius + SKIN
-        left = (max(latest - tick, 0) + 2) * seats[seat]["pace"] + 2 * radius + goal["radius"] + goal["reach"]
-        for n in range(-len(spots), len(seats) + (len(strangers) if ahead < _TRUST else 0)):
-            if n < 0:
-                x, y, vx, vy, size = spots[n, 0], spots[n, 1], 0.0, 0.0, radius
-                if (x == goal["x"] and y == goal["y"]) or abs(x - from_x) + abs(y - from_y) < 2 * radius:
-                    continue
-            elif n >= len(seats):
-                it = strangers[n - len(seats)]
-                vx, vy = it["vx"], it["vy"]
-                x, y, size = (
-                    it["x"] + vx * ahead,
-                    it["y"] + vy * ahead,
-                    it["radius"] + (_BERTH if vx or vy else 0.0),
-                )
-                if ahead > _GUESS and (vx or vy):
-                    continue
-            elif n != seat and tick < seats[n]["until"]:
-                x, y, size = track[tick % HORIZON, n, 0], track[tick % HORIZON, n, 1], seats[n]["radius"]
-                vx, vy = track[(tick + 1) % HORIZON, n, 0] - x, track[(tick + 1) % HORIZON, n, 1] - y
-            else:
+    for tick in range(end - start):
+        counts[tick] = 0
+    for n in range(-len(spots), len(seats) + len(strangers)):
+        x, y, vx, vy, size, speed, tick, last = 0.0, 0.0, 0.0, 0.0, radius, 0.0, start, end
+        if n < 0:
+            x, y = spots[n, 0], spots[n, 1]
+            if (x == goal["x"] and y == goal["y"]) or abs(x - from_x) + abs(y - from_y) < 2 * radius:
                 continue
+        elif n < len(seats):
+            size, speed, last = (
+                seats[n]["radius"],
+                seats[n]["pace"],
+                min(end, seats[n]["until"]) * (n != seat),
+            )
+        else:
+            it = strangers[n - len(seats)]
+            vx, vy, speed = it["vx"], it["vy"], max(abs(it["vx"]), abs(it["vy"]))
+            size = it["radius"] + (_BERTH if speed else 0.0)
+            last = min(end, now + (_GUESS + 1 if speed else _TRUST))
+        while tick < last:
+            if n >= len(seats):
+                it = strangers[n - len(seats)]
+                x, y = it["x"] + vx * (tick - now), it["y"] + vy * (tick - now)
+            elif n >= 0:
+                x, y = track[tick % HORIZON, n, 0], track[tick % HORIZON, n, 1]
+                vx, vy = track[(tick + 1) % HORIZON, n, 0] - x, track[(tick + 1) % HORIZON, n, 1] - y
+            reach = (tick - start + 1) * pace + radius + SKIN
+            left = (max(latest - tick, 0) + 2) * pace + 2 * radius + goal["radius"] + goal["reach"]
             dx, dy = abs(x - goal["x"]) - goal["half_width"], abs(y - goal["y"]) - goal["half_height"]
-            near = max(abs(x - from_x) - abs(vx), abs(y - from_y) - abs(vy)) < reach + size
-            if near and max(dx - abs(vx), dy - abs(vy)) < left + size and count < len(out):
-                it = out[count]
+            too_soon = max(abs(x - from_x) - abs(vx), abs(y - from_y) - abs(vy)) - reach - size
+            too_late = max(dx - abs(vx), dy - abs(vy)) - left - size
+            if max(too_soon, too_late) >= 0:  # pass over the ticks that it would need to come near
+                tick += max(int(max(too_soon / (speed + pace), too_late / (speed + 1e-3))) - 1, 1)
+                continue
+            if counts[tick - start] < traffic.shape[1]:
+                it = traffic[tick - start, counts[tick - start]]
                 it["x"], it["y"], it["vx"], it["vy"], it["radius"] = x, y, vx, vy, size + radius + SKIN
                 it["booked"] = n < len(seats)
-                count += 1
-        counts[tick - start] = count
+                counts[tick - start] += 1
+            tick += 1
 
 
 @kernel

@@ -46,8 +46,10 @@ def obstacles(world: Record, bodies: Table, number: int, reach: int, cells: Ints
     wide = min((x + across + world["bulk"]) // CELL, cells.shape[1] - 2) - left + 1
     boxes = wide * (min((y + down + world["bulk"]) // CELL, cells.shape[0] - 2) - top + 1)
     count = 0
+    j, i = top, left
     for box in range(boxes + 1):
-        other = cells[top + box // wide, left + box % wide] if box < boxes else cells[-1, -1]
+        other = cells[j, i] if box < boxes else cells[-1, -1]
+        j, i = (j, i + 1) if i + 1 < left + wide else (j + 1, left)
         while other != NOBODY:
             it = bodies[other]
             close = abs(it["x"] - x) < across + it["radius"] + it["half_width"]
@@ -86,13 +88,42 @@ def fits(
         )
         if _overlap(dx, dy, radius + it["radius"]):
             return False
-    for j in range((y - down) // tile, (y + down - 1) // tile + 1):
-        for i in range((x - across) // tile, (x + across - 1) // tile + 1):
+    # Dividing floats is as exact here, and quicker.
+    for j in range(int((y - down) / tile), int((y + down - 1) / tile) + 1):
+        for i in range(int((x - across) / tile), int((x + across - 1) / tile) + 1):
             if terrain[j, i] == CLIFF:
                 dx = abs(i * tile + tile // 2 - x) - half_width - tile // 2
                 if _overlap(dx, abs(j * tile + tile // 2 - y) - half_height - tile // 2, radius + 0):
                     return False
     return True
+
+
+@kernel
+def _in_the_open(world: Record, body: Record, reach: int, terrain: Terrain) -> bool:
+    """Whether no cliff and no edge of the map comes within `reach` of a body's box."""
+    x, y, tile = body["x"], body["y"], world["tile"]
+    reach += body["radius"] + max(body["half_width"], body["half_height"])
+    if min(x, y, world["width"] - x, world["height"] - y) <= reach:
+        return False
+    for j in range(int((y - reach) / tile), int((y + reach) / tile) + 1):
+        for i in range(int((x - reach) / tile), int((x + reach) / tile) + 1):
+            if terrain[j, i] == CLIFF:
+                return False
+    return True
+
+
+@kernel
+def _on_the_way(bodies: Table, body: Record, dx: int, dy: int, near: Ints, count: int) -> int:
+    """Keep in `near` those that a step might touch: all but those that it clearly passes."""
+    bulk = body["radius"] + body["half_width"] + body["half_height"] + 2  # a probe is rounded by under 2
+    kept, squared = 0, max(dx * dx + dy * dy, 1)
+    for n in range(count):
+        it, near[kept] = bodies[near[n]], near[n]
+        x, y = it["x"] - body["x"], it["y"] - body["y"]
+        share = min(max((x * dx + y * dy) / squared, 0.0), 1.0)
+        apart = it["radius"] + it["half_width"] + it["half_height"] + bulk
+        kept += (x - dx * share) ** 2 + (y - dy * share) ** 2 < apart * apart
+    return kept
 
 
 @kernel
@@ -108,7 +139,8 @@ def advance(world: Record, bodies: Table, number: int, terrain: Terrain, cells: 
         dx, dy = int(dx * body["pace"] / length), int(dy * body["pace"] / length)
     count = obstacles(world, bodies, number, body["pace"] + 1, cells, near)
     parts = 16 * (int(min(length, body["pace"])) // _PROBE + 1)
-    done, stride = 0, 16
+    count = _on_the_way(bodies, body, dx, dy, near, count)
+    done, stride = parts * (not count and _in_the_open(world, body, body["pace"] + 1, terrain)), 16
     while done < parts and stride:
         share = (done + stride) / parts
         if fits(world, bodies, number, x + int(dx * share), y + int(dy * share), terrain, near, count):

@@ -46,7 +46,8 @@ class Simulator:
         )
         self.accounts = np.zeros(self.players + 1, PLAYER)
         self.accounts["team"] = (*scenario.teams, NOBODY)
-        self.accounts["stock"][:-1] = scenario.stock
+        self._stocks, self._counts = self.accounts["stock"], self._world["count"]
+        self._stocks[:-1] = scenario.stock
         self._tech = np.array(
             [
                 [[other.name in names for other in types] for names in column]
@@ -108,12 +109,20 @@ class Simulator:
             world = self._world, self._bodies, self.accounts, self.types.table
             sight.observe(*world, player, self.terrain, eye.known, eye.visible, eye.names, eye.tally, objects)
             ids, rows, deaths, roster, terrain_version = eye.tally.tolist()
-            stock = int(self.accounts["stock"][player])
+            stock, mail = self._stocks.item(player), self._mail.get(player)
             names = eye.names[sight.ROW, :ids], eye.names[sight.DIED, :deaths]
             eye.view = View(
-                self.tick, stock, objects[:rows], *names, roster, eye.known, terrain_version, eye.visible
+                self.tick,
+                stock,
+                objects[:rows],
+                *names,
+                roster,
+                eye.known,
+                terrain_version,
+                eye.visible,
+                None,
+                mail,
             )
-            eye.view.mail = self._mail.get(player)
         return eye.view
 
     def everything(self) -> Table:
@@ -142,7 +151,7 @@ class Simulator:
             view = self.view(player)
             if (
                 not isinstance(given, np.ndarray)
-                or given.dtype != ACTION
+                or (given.dtype is not ACTION and given.dtype != ACTION)
                 or given.shape != view.objects.shape
             ):
                 raise ValueError(f"Player {player} must return no_actions(len(view.objects)), filled in")
@@ -163,7 +172,7 @@ class Simulator:
         if self._mail:
             support.deliver(self._mail, self.accounts)
         self.tick += 1
-        self._count = int(self._world["count"][0])
+        self._count = self._counts.item()
         if 2 * self._count + 2 > len(self._bodies):  # each object can make one more in a tick
             self._make_room(self._count)
         if (holdings := self.accounts.tobytes()) != self._holdings:

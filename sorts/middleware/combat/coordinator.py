@@ -140,9 +140,9 @@ class AttackCoordinator:
     def _gunners(self) -> Table:
         """The enemies, in sight or remembered, that are there to shoot."""
         known, types = self.perception.known, self._types
-        gunners: Table = known[
+        gunners: Table = known.compress(
             (known["side"] == ENEMY) & (types["armed"] & ~types["harvests"])[known["type"]]
-        ]
+        )
         return gunners
 
     def _has_new_wounded(self, squad: Squad) -> bool:
@@ -239,7 +239,7 @@ class AttackCoordinator:
 
     def _is_engaged(self, squad: Squad, ours: Table, has_stops: bool) -> bool:
         """Ranks give way to the firing arc shortly before a fight, but only a fight takes them off a route."""
-        fighters, tactic = self.fighters[ours["id"]], self.tactics[TACTICS.index(squad.tactic)]
+        fighters, tactic = self.fighters.take(ours["id"]), self.tactics[TACTICS.index(squad.tactic)]
         if has_stops:
             return bool(tactic["distracted"] and fighters["contact"].any())
         to_post = np.hypot(fighters["post_x"] - ours["x"], fighters["post_y"] - ours["y"])
@@ -250,7 +250,7 @@ class AttackCoordinator:
         """The circles that the middle of these units must keep out of."""
         foes = self._gunners()
         kinds, size = (
-            self._types[foes["type"]],
+            self._types.take(foes["type"]),
             np.hypot(foes["half_width"], foes["half_height"]) + foes["radius"],
         )
         bulk = 1.5 * math.sqrt(len(ours)) * ours["radius"].max()
@@ -271,7 +271,7 @@ class AttackCoordinator:
         ours, foes = self._members(units), self._scene.compress(self._scene["side"] == ENEMY)
         ours = ours.compress(types["armed"][ours["type"]])
         if squad.leash and len(ours):
-            foes = foes[squad.leash.allows(foes, self._reach(ours))]
+            foes = foes.compress(squad.leash.allows(foes, self._reach(ours)))
         front, soldiers = foes["id"] == squad.target, types["soldier"][foes["type"]]
         crossing = squad.matches and bool(self._match(ours, foes[soldiers]))
         if tactic["distracted"]:
