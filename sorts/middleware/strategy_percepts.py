@@ -76,7 +76,8 @@ class StrategyPercepts:
                 *(YES_NO[name in self._forced], YES_NO[name == current], YES_NO[current in s.after]),
                 YES_NO[name == fallback],
                 YES_NO[name in ends or tick < _STALE * s.time],
-                *(progress.distance(name, have), round(100 * likelihoods[name]), round(advantages[name])),
+                *(progress.distance(name, have), progress.departure(name, have)),
+                *(round(100 * likelihoods[name]), round(advantages[name])),
             )
             for name, s in progress.tree.strategies.items()
         ]

@@ -33,6 +33,7 @@ class Strategist:
         self.watch = AttackWatch(setting)
         self.sightings = Sightings.of(perception.tracks, setting.types, 0)
         self.reviewed = -REVIEW
+        self._buildings = setting.types.table["building"].astype(np.int64)
         self.home = self.forward = 0j  # the frame in which places are remembered
         self._opening: tuple[float, str | None] = (0, None)
 
@@ -45,7 +46,9 @@ class Strategist:
                     self.progress.mourn(view.tick, self.setting.types[kind].name, side == OWN)
         if view.tick % _GLANCE == 0:
             self.watch.see(view, self._perception.known)
-        if view.tick - self.reviewed >= REVIEW:
+        # A scout that has just found the base must hear of it before it is sent elsewhere.
+        found = self.base.place is None and self._perception.census[ENEMY].dot(self._buildings)
+        if found or view.tick - self.reviewed >= REVIEW:
             self._review(view)
 
     def experience(self, result: "Outcome", ticks: int) -> "Experience":

@@ -62,3 +62,8 @@ class Progress:
         whole = sum(count * cost for count, _, cost in goals)
         lacking = sum(max(count - owned, 0) * cost for count, owned, cost in goals)
         return -(-100 * lacking // max(whole, 1))
+
+    def departure(self, name: str, have: dict[str, int]) -> int:
+        """The same, leaving out what the adopted strategy would buy anyway."""
+        planned = self._targets[self.played[-1]] if self.played else {}
+        return self.distance(name, {kind: max(count, planned.get(kind, 0)) for kind, count in have.items()})
