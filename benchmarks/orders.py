@@ -38,7 +38,7 @@ LIBRARY = RULES / "lib" / "drill.soar"
 def play(
     objects: list[dict[str, Any]], rival: str, order: Mapping[str, Value], seed: int, **keys: Any
 ) -> Iterator[tuple[Table, Table]]:
-    """Each side's units on every tick, until player 0's attack-move ends."""
+    """Until player 0's attack-move ends: its soldiers, and every soldier's cost, with the enemy's negative."""
     bases = [{"type": "control-center", "owner": owner, "at": [40 + 700 * owner, 40]} for owner in (0, 1)]
     scenario = {"ruleset": "arms.toml", "ticks": 1200, "objects": [*objects, *bases], **keys}
     world = Simulator(read_scenario(scenario, Path("orders.toml")), seed)
@@ -73,10 +73,8 @@ def placed(force: Force, owner: int, x: int, random: np.random.Generator) -> lis
 
 def march(force: Force, formation: str, seed: int) -> tuple[int, float]:
     """The ticks that it takes to cross broken ground in fog, and the greatest spread on the way."""
-    objects, order = (
-        placed(force, 0, 150, np.random.default_rng(seed)),
-        {"x": 850, "y": 850, "formation": formation},
-    )
+    objects = placed(force, 0, 150, np.random.default_rng(seed))
+    order: dict[str, Value] = {"x": 850, "y": 850, "formation": formation}
     frames = play(objects, "idle", order, seed, tiles=[64, 64], fog=True, cliffs={"share": 0.1})
     spreads = [
         np.hypot(ours["x"] - ours["x"].mean(), ours["y"] - ours["y"].mean()).max() for ours, _ in frames

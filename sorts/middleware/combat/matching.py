@@ -33,7 +33,7 @@ def are_standing(foes: Table) -> bool:
 
 
 def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
-    """The enemy whose fire some like units can silence soonest, or NOBODY if it is too frail or outranges them."""
+    """The enemy whose fire some like units can silence soonest, or NOBODY unless it is tough and outranged."""
     weapon: Record = types[ours["type"][0]]
     hits = {number: mean_hit(weapon, types[number]) for number in set(foes["type"].tolist())}
     volley = len(ours) * np.array([hits[number] for number in foes["type"].tolist()])
@@ -43,5 +43,5 @@ def choose_victim(types: Table, ours: Table, foes: Table, present: int) -> int:
     cost = ticks / types["damage_rate"][foes["type"]] * np.where(foes["id"] == present, _LOYALTY, 1)
     best = cost.argmin()
     kind = types[foes["type"][best]]
-    worth_it = kind["hp"] > _VOLLEYS * volley[best] and kind["range"] <= weapon["range"]
+    worth_it = kind["hp"] > _VOLLEYS * volley[best] and kind["range"] < weapon["range"]
     return int(foes["id"][best]) if worth_it else NOBODY

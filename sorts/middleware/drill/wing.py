@@ -239,7 +239,7 @@ class Wing:
     def _overtake(
         self, ids: list[int], steps: Places, headings: Places, asides: Floats, flank: float, paces: Floats
     ) -> None:
-        """Turn the steps of those that are hemmed in to a lane beside the ranks, until they are level with their own."""
+        """Turn the steps of the hemmed in to a lane beside the ranks, until they are level with their own."""
         local = steps / headings
         level = np.median(local.real) + self.hands.setting.tile
         self._overtaking &= set(np.compress(local.real > level, ids).tolist())

@@ -34,7 +34,11 @@ CONDUCT = (
     _number("withdraw-below", "Members with less health than this leave the fight", "percent", most=100),
     *_place("refuge", "Where they go; otherwise behind the rest, until the fight is over"),
     flag("match-types", "Whether each type takes on the enemy type that it is best placed to kill", "no"),
-    flag("concentrate", "Whether like members all close on one enemy, if it outlasts three volleys", "no"),
+    flag(
+        "concentrate",
+        "Whether like members all close on one enemy, if they outrange it and it outlasts three volleys",
+        "no",
+    ),
 )
 QUEUING = (
     Attribute(
