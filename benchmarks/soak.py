@@ -42,6 +42,8 @@ CARD = [
     ),
     *((game, RANDOM, other) for game in RUNGS for other in (RUNGS[game][0], RANDOM)),
     ("tanks", "tanks", PYTHON),
+    ("full", "full", "bot:rush", "allied"),
+    ("full", RANDOM, RANDOM, "allied"),
     ("microrts", "microrts", "resident"),
     ("microrts", RANDOM, "resident"),
 ]
@@ -75,16 +77,18 @@ MOST_BLOCKS, MOST_MEGABYTES = (
 def seat(number, whole_every):
     """Game `number`, with a description of it, and whether its first player is a bundled agent on its own terms."""
     (lap, place), random = divmod(number, len(CARD)), Random(number)
-    game, agent, opponent = CARD[place]
+    game, agent, opponent, *map = CARD[place]
     whole = (lap + place) % whole_every == 0
-    scenario, ticks = load_game(game, fog=game != "microrts" and random.random() < 0.2), None
+    scenario, ticks = load_game(game, *map, fog=game != "microrts" and random.random() < 0.2), None
     if game == "microrts":
         bot = list(RESIDENTS)[(lap + place) % len(RESIDENTS)]
         opponent = f"bot:{bot}"
         ticks = SEARCHER_TICKS if bot in SEARCHERS else None if whole else BRISK_GRID_TICKS
     elif not whole:
         scenario = scenario.model_copy(update=BRISK[game])
-        if game == "full":
+        if map:
+            scenario = scenario.model_copy(update={"tiles": (80, 80), "ticks": 1000})
+        elif game == "full":
             scenario = scenario.model_copy(
                 update={
                     "bases": scenario.bases.model_copy(update={"enemy_apart": 350}),
@@ -95,7 +99,9 @@ def seat(number, whole_every):
     settings = {key: random.choice(ODD_SETTINGS[key]) for key in odd}
     entrants = [load_player(agent, settings=settings), *([load_player(opponent)] if opponent else [])]
     contest = Contest(game, scenario, entrants, 20_000 + number, ticks, random.randrange(len(entrants)))
-    words = f"{'whole' if whole else 'brisk'} {game}, {agent} against {opponent}, {settings}"
+    words = (
+        f"{'whole' if whole else 'brisk'} {' '.join([game, *map])}, {agent} against {opponent}, {settings}"
+    )
     return contest, words, agent == game and not settings
 
 
