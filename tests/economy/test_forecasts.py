@@ -3,6 +3,7 @@
 import pytest
 
 from sorts.engine.interface import INPUT_LINK
+from sorts.files import RULES
 from sorts.middleware.economy_percepts import EconomyPercepts
 from sorts.strategy.forecast import MINUTE, NEVER
 from tests.situations import Commander, scenario, thing, world
@@ -159,3 +160,13 @@ def test_a_new_base_is_founded_at_a_field_that_was_only_glimpsed(contest):
     with contest(LIBRARY + want("control-center", 1, 2, "^at field"), situation) as game:
         begun(game, "control-center", 2, within=200)
         assert standing(game, "control-center")["y"].max() > 370
+
+
+def test_the_manuals_agent_fills_its_base_and_then_expands(contest):
+    page = (RULES.parent / "docs" / "economy.md").read_text(encoding="utf-8")
+    rules, templates = (page.split(f"```{language}\n")[1].split("```")[0] for language in ("soar", "toml"))
+    field = thing("mineral", None, 200, 480, count=8)
+    situation = scenario(*base(17), field, ENEMY, tiles=[48, 48], stock=300)
+    with contest("#@base camp.toml\n" + rules, situation, camp=templates) as game:
+        begun(game, "control-center", 2)
+        assert 19 <= len(standing(game, "worker")) <= 24

@@ -174,3 +174,8 @@ def test_a_field_that_is_ordered_or_unseen_is_not_offered():
 def test_nonsense_is_refused(command, parameters, reason, fault):
     answer = commander(world(*HOME, teams=[0])).send(command, **parameters)
     assert (answer.status, answer.reason, answer.parameter) == ("refused", reason, fault)
+
+
+def test_the_enemy_may_be_expected_from_the_very_corner():
+    answer = commander(world(*HOME, teams=[0])).send("find-plot", type="barracks", toward_x=512, toward_y=512)
+    assert answer.status == "complete"
