@@ -170,13 +170,17 @@ def _load_original(
     # The shell leaves a `~` alone after the colon.
     program = _load_rules(Path(expanduser(file)))
     supplement(program, load(RULES / "lib" / "original-idling.soar"))
-    return OriginalEntrant(name, program, engine, dialect.settings(read_settings(settings, {})[0]), dialect)
+    own = read_settings(settings, {})[0]
+    _vet_forced(name, own.strategy, None)
+    return OriginalEntrant(name, program, engine, dialect.settings(own), dialect)
 
 
 def _load_python(name: str, settings: Mapping[str, object]) -> Entrant:
     file = PythonFile(name, read_text(Path(name)))
     if is_strategy(file.player_class()):
-        return ExpertaEntrant(name, file, *read_settings(settings, find_tunables({name: file.source})))
+        own, tunables = read_settings(settings, find_tunables({name: file.source}))
+        _vet_forced(name, own.strategy, None)
+        return ExpertaEntrant(name, file, own, tunables)
     _refuse_settings(name, settings)
     return PythonBotEntrant(name, file)
 

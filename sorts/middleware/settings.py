@@ -95,7 +95,7 @@ def read_settings(
     declared = {_plain(name): tunable for name, tunable in tunables.items()}
     for typed, value in given.items():
         key = _plain(typed)
-        if key in KEYS:
+        if key in KEYS and not (key == "strategy" and key in declared):  # the word is free for a tunable
             fixed[key] = value
         elif tunable := declared.get(key):
             try:

@@ -15,7 +15,7 @@ from sorts.strategy.tree_progress import Progress
 if TYPE_CHECKING:
     from sorts.strategy.knowledge import Attack, Record
 
-_STALE: Final = 1.5  # an opening or a step is timely up to so many times its time
+_STALE: Final = 0.75  # an opening or a step is worth switching to up to this share of its time
 _AWAITED: Final = 640  # ticks for which a late attack is still expected
 
 Row = Sequence[Value | None]
@@ -83,7 +83,8 @@ class StrategyPercepts:
         ]
         self._show(schema.STRATEGY, rows)
         opening = progress.played[0] if progress.played else None
-        course = tick - progress.switched, YES_NO[progress.overdue(tick)], *map(round, progress.trade(tick))
+        lost, destroyed = progress.trade(tick)
+        course = tick - progress.switched, YES_NO[progress.overdue(tick)], round(lost), round(destroyed)
         self._show(schema.PROGRESS, [(opening, *course)])
 
     def _write_opponent(self, model: OpponentModel) -> None:

@@ -16,6 +16,7 @@ VERSION: Final = 1
 MAX_STRATEGIES: Final = 64
 MAX_LINES: Final = 256
 MAX_GOALS: Final = 50
+MAX_COUNT: Final = 1000
 MAX_TICK: Final = 100_000
 
 _WORD: Final = re.compile(r"[a-z][a-z0-9-]*")
@@ -33,9 +34,11 @@ def _goals(given: object) -> tuple[Goal, ...]:
         if not isinstance(entry, str | dict):
             raise ValueError("must be a list such as [{barracks = 1}, {marine = 5}]")
         for kind, count in ({entry: UNLIMITED} if isinstance(entry, str) else entry).items():
-            if not isinstance(count, str) and not (type(count) is int and 0 <= count <= UNLIMITED):
+            if not isinstance(count, str) and not (
+                type(count) is int and (0 <= count <= MAX_COUNT or entry == kind)
+            ):
                 raise ValueError(
-                    f"the count of {kind} must be a whole number or a tunable, not {count!r:.40}"
+                    f"the count of {kind} must be a whole number up to {MAX_COUNT} or a tunable, not {count!r:.40}"
                 )
             goals.append(Goal(kind, count))
     if len(goals) > MAX_GOALS:

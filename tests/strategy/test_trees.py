@@ -150,6 +150,11 @@ def test_a_strategy_that_is_not_in_the_tree_cannot_be_forced(sorts, write_tree):
     assert (status, "no strategy tree" in err) == (2, True)
 
 
+def test_an_agent_may_have_its_own_tunable_called_strategy(tmp_path):
+    (path := tmp_path / "own.soar").write_text("#@tunable strategy rush rush|boom What to play\n")
+    assert load_player(str(path), settings={"strategy": "boom"}).tunables == {"strategy": "boom"}
+
+
 def test_adopting_nonsense_is_refused(write_tree):
     rule = "sp {bad (state <s> ^plan ^out <out>) --> (<out> ^adopt <c>) (<c> ^strategy 7)}"
     assert played(write_tree(*GREED, rules=rule), ticks=8) == ["greed"]

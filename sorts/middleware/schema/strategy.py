@@ -24,7 +24,7 @@ STRATEGY = Percept(
         flag("adopted", "Whether the player is following it"),
         flag("next", "Whether it may follow the adopted one"),
         flag("fallback", "Whether the adopted one names it as its `fallback`"),
-        flag("timely", "Whether it is not yet long past its time, or nothing follows it"),
+        flag("timely", "Whether a quarter of its time is still to come, or nothing follows it"),
         integer("distance", "The share of its goals, by cost, that the player has yet to buy", "percent"),
         integer("departure", "The same, leaving out what the adopted one would buy anyway", "percent"),
         integer("likelihood", "That the opponent's line runs through it", "percent"),
