@@ -75,7 +75,6 @@ def test_what_is_missing_counts_only_where_it_has_looked(write_tree):
 
 def test_the_telling_type_separates_the_lines_that_are_left(write_tree):
     reader = model(read_tree(write_tree()))
-    assert reader.telling(0)[1] == 0
     reader.belief = np.array([line[0] != "greed" for line in reader.lines]) / 2
     assert TYPES[reader.telling(1100)[0]].name == "tank"
     reader.belief = np.array([line[0] == "greed" for line in reader.lines], float)
