@@ -2,6 +2,8 @@
 
 import argparse
 import re
+import shutil
+import subprocess
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -15,7 +17,9 @@ import sorts
 from sorts.files import MAPS, RULES
 from sorts.lab.matches.seeds import read_seeds
 
-ORIGINAL = Path(__file__).parents[1] / "tests" / "original" / "agents"
+ROOT = Path(__file__).parents[1]
+ORIGINAL = ROOT / "tests" / "original" / "agents"
+BEFORE_STRATEGIST = "1395953"  # the commit of release 0.1.0
 RUNGS = {
     "tanks": ["bot:charge", "bot:focus", "bot:kite", "bot:fields"],
     "full": ["bot:turtle", "bot:rush", "bot:boom"],
@@ -79,6 +83,15 @@ def variants(game):
             )
 
 
+def released_full(folder):
+    """The rules of `full` before it had the strategist, with the library of that time beside them."""
+    archive = folder / "rules.tar"
+    subprocess.run(["git", "archive", "-o", archive, BEFORE_STRATEGIST, "rules"], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, folder, filter="data")
+    shutil.move(folder / "rules" / "lib", folder / "rules" / "full")
+    return str(folder / "rules" / "full" / "full.soar")
+
+
 def rows(game, vary, folder):
     """A label, the opponents and the scenario file for each line of the report."""
     if vary:
@@ -88,6 +101,8 @@ def rows(game, vary, folder):
     else:
         for label, opponent in ({rung: rung for rung in RUNGS[game]} | RULE_AGENTS[game]).items():
             yield f"{game} against {label}", [opponent], None
+        if game == "full":
+            yield "full against its 0.1.0 rules", [released_full(folder)], None
 
 
 def main():

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from sorts.lab.training import train as train
     from sorts.lab.tuning.tune import tune as tune
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that each part costs nothing to those who use another.
 _FUNCTIONS = {
