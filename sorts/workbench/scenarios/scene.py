@@ -81,7 +81,8 @@ class Scene:
         from scipy.spatial import KDTree
 
         others = self.select(near.others)
-        counts = KDTree(self.places(others)).query_ball_point(places, near.within, return_length=True)
+        tree = KDTree(self.places(others))
+        counts = np.asarray(tree.query_ball_point(places, near.within, return_length=True))
         return near.count.mask(counts if themselves is None else counts - others[themselves])
 
     def _work_out(self, name: str) -> Column:
