@@ -7,7 +7,8 @@ import math
 from typing import Protocol
 
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
+from sorts.model.places import Point
 
 _SHELTER = 24.0  # how near a refuge counts as there
 

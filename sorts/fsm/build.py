@@ -3,10 +3,11 @@
 import math
 
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.fsm.move import Move
 from sorts.fsm.train import RETRY
 from sorts.model.actions import BUILD
+from sorts.model.places import Point
 from sorts.model.view import AWAY, OWN
 
 SITE_PATIENCE = 48  # ticks to wait for a sheep or a friend to leave the site

@@ -12,11 +12,10 @@ from sorts.fsm.flee import Flee
 from sorts.fsm.purse import Purse
 from sorts.model.actions import STOP, no_actions
 from sorts.model.kernel import Table, kernel
+from sorts.model.places import Point
 from sorts.model.view import AWAY, DIGGING, MOVING, NOBODY, OWN, TRAINING, Setting, View
 from sorts.navigation import ARRIVED, NO_PATH, STUCK, Navigator, Walkers
 from sorts.navigation.tiles.walkers import TileWalkers
-
-Point = tuple[float, float]
 
 _DEPARTURES = 200  # routes planned in a tick; a larger army sets out over several
 _WALK_EVENTS = {ARRIVED: Event.ARRIVED, NO_PATH: Event.NO_PATH, STUCK: Event.STUCK}

@@ -7,10 +7,11 @@ from typing import Final
 import numpy as np
 
 from sorts.fsm.behaviour import Behaviour, Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.model.actions import HEAL
 from sorts.model.geometry import gap
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances, middle
 from sorts.model.view import ALLY, AWAY, ENEMY, OWN
 
 _GLANCE: Final = 4  # ticks between looks round
@@ -43,14 +44,14 @@ class Heal(Behaviour):
             self.fail("group-gone")
             return
         hands.wake_in(self, min(int(body["reload"]) or _GLANCE, _GLANCE))
-        distances = np.hypot(objects["x"] - body["x"], objects["y"] - body["y"])
+        apart = distances(objects, (body["x"], body["y"]))
         kinds = hands.setting.types.table[objects["type"]]
         hurt = np.isin(objects["side"], (OWN, ALLY)) & ~kinds["building"] & (objects["hp"] < kinds["hp"])
-        hurt &= (distances <= kind.sight) & (objects["id"] != self.unit) & (objects["activity"] != AWAY)
+        hurt &= (apart <= kind.sight) & (objects["id"] != self.unit) & (objects["activity"] != AWAY)
         patients = objects[hurt][np.argsort(objects["hp"][hurt] / kinds["hp"][hurt], kind="stable")]
         at_hand = next((other for other in patients if gap(body, other) < kind.heal_reach), None)
         # A healer that stopped for every scratch would lose its group on the march.
-        left_behind = wards is not None and distances[hands.view.rows[wards["id"]]].min() > 2 * kind.sight
+        left_behind = wards is not None and apart[hands.view.rows[wards["id"]]].min() > 2 * kind.sight
         if at_hand is not None and not left_behind:
             self.state, self._goal = "healing", None
             hands.halt(self.unit)
@@ -68,11 +69,11 @@ class Heal(Behaviour):
     def _behind(self, friends: Table) -> Point:
         """Just within reach of their middle, on the far side from the nearest enemy, or else on this side."""
         objects, setting = self.hands.view.objects, self.hands.setting
-        x, y = float(friends["x"].mean()), float(friends["y"].mean())
+        x, y = middle(friends)
         foes = objects[(objects["side"] == ENEMY) & setting.types.table["armed"][objects["type"]]]
         dx, dy = self.body["x"] - x, self.body["y"] - y
         if len(foes):
-            foe = foes[np.hypot(foes["x"] - x, foes["y"] - y).argmin()]
+            foe = foes[distances(foes, (x, y)).argmin()]
             dx, dy = x - foe["x"], y - foe["y"]
         scale = 0.8 * self._kind.heal_reach / max(math.hypot(dx, dy), 1)
         return min(max(x + dx * scale, 0), setting.width), min(max(y + dy * scale, 0), setting.height)

@@ -1,7 +1,8 @@
 """Walk to a point. A soldier fires at what it passes, but does not turn aside."""
 
 from sorts.fsm.behaviour import WALK_FAILURES, Behaviour, Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
+from sorts.model.places import Point
 
 
 class Move(Behaviour):

@@ -1,8 +1,9 @@
 """Make units, one at a time: saving -> ordering -> training, for each of them."""
 
 from sorts.fsm.behaviour import Behaviour, Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.model.actions import TRAIN
+from sorts.model.places import Point
 from sorts.model.view import IDLE
 
 RETRY = 2  # ticks between looks at the purse

@@ -12,6 +12,7 @@ from sorts.middleware.side import Side
 from sorts.model import view as views
 from sorts.model.kernel import Table
 from sorts.model.mail import Message
+from sorts.model.places import distances
 from sorts.model.view import NOBODY, View
 
 _REFRESH: Final = 8  # ticks
@@ -124,13 +125,12 @@ class _Ally:
         if not len(soldiers):
             return None
         xs, ys = soldiers["x"], soldiers["y"]
-        middle = len(soldiers) // 2
-        return _place(soldiers[np.hypot(xs - np.sort(xs)[middle], ys - np.sort(ys)[middle]).argmin()])
+        half = len(soldiers) // 2
+        return _place(soldiers[distances(soldiers, (np.sort(xs)[half], np.sort(ys)[half])).argmin()])
 
     def _from_buildings(self, things: Table, place: _Point) -> int | None:
         buildings = things[self._types["building"][things["type"]]]
-        distances = np.hypot(buildings["x"] - place[0], buildings["y"] - place[1])
-        return round(distances.min()) if len(buildings) else None
+        return round(distances(buildings, place).min()) if len(buildings) else None
 
 
 def _place(thing: np.void) -> _Point:

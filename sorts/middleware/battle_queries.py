@@ -8,10 +8,11 @@ import numpy as np
 
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import enemy_members, middle, own_members, point
+from sorts.middleware.referents import enemy_members, optional_point, own_members, point
 from sorts.middleware.schema.spatial import MOST_IMAGINED
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances, middle
 from sorts.model.view import ALLY, AWAY, ENEMY, OWN, UNFINISHED
 from sorts.perception.summary import RECENT
 from sorts.strategy.battle import UNIT, Battle, Estimate, make_up, units
@@ -23,7 +24,7 @@ _PART: Final = r"(\d{1,9})\s+([^\s,]+)[\s,]*"
 class Foe(NamedTuple):
     units: Table
     helpers: Table
-    place: tuple[float, float] | None  # None if they are taken as one body, wherever they are
+    place: Point | None  # None if they are taken as one body, wherever they are
 
 
 def simulate_attack(side: Side, receipt: Receipt, arguments: Arguments) -> None:
@@ -96,11 +97,11 @@ def _force(side: Side, arguments: Arguments, foe: Foe) -> tuple[Table, bool]:
     real = side.perception.known[side.perception.known_rows[ids]]
     real = units(real[(real["activity"] != AWAY) & (real["activity"] != UNFINISHED)])
     if foe.place is not None:
-        real = real[np.argsort(_distances(real, foe.place), kind="stable")]
+        real = real[np.argsort(distances(real, foe.place), kind="stable")]
     real = real[: arguments["count"]]
     ours = np.concatenate((real, _imagined(side, arguments, "make-up")))
-    if arguments["from-x"] is not None or arguments["from-y"] is not None:
-        ours["x"], ours["y"] = point(side, arguments, "from-")
+    if given := optional_point(side, arguments, "from-"):
+        ours["x"], ours["y"] = given
     else:
         ours["x"][len(real) :], ours["y"][len(real) :] = middle(real) if len(real) else side.home or (0, 0)
     return ours, foe.place is not None
@@ -112,7 +113,7 @@ def _friends(side: Side, arguments: Arguments, foe: Foe) -> Table:
     allied = (known["side"] == ALLY) & (arguments["allies"] == "yes")
     if foe.place is None:
         return units(known[allied & table["soldier"][known["type"]]])
-    kinds, apart = table[known["type"]], _distances(known, foe.place)
+    kinds, apart = table[known["type"]], distances(known, foe.place)
     named = np.isin(side.perception.tracks["group"][known["id"]], arguments["group"])
     covers = (allied | (known["side"] == OWN)) & (kinds["speed"] == 0) & kinds["armed"] & ~named
     covers &= (known["activity"] != UNFINISHED) & (apart <= kinds["range"] + kinds["width"] / 2)
@@ -140,8 +141,8 @@ def _foe(side: Side, arguments: Arguments) -> Foe:
         place = middle(known[chosen])
     else:
         place = point(side, arguments)
-        chosen = fights & (_distances(known, place) <= arguments["radius"])
-    near = fights & ~chosen & (_distances(known, place) <= _EARSHOT * side.setting.tile) & chosen.any()
+        chosen = fights & (distances(known, place) <= arguments["radius"])
+    near = fights & ~chosen & (distances(known, place) <= _EARSHOT * side.setting.tile) & chosen.any()
     return Foe(units(known[chosen]), units(known[near]), place)
 
 
@@ -165,11 +166,6 @@ def _imagined(side: Side, arguments: Arguments, parameter: str) -> Table:
     if counts.total() > MOST_IMAGINED or counts.keys() - side.setting.types.numbers.keys():
         raise RefusedError("bad-parameter", parameter)
     return make_up(side.setting.types, counts)
-
-
-def _distances(things: Table, place: tuple[float, float]) -> Table:
-    apart: Table = np.hypot(things["x"] - place[0], things["y"] - place[1])
-    return apart
 
 
 def _percent(estimate: Estimate) -> int:

@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-
 from sorts.fsm.build import Build
-from sorts.fsm.hands import Point
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import point
+from sorts.middleware.referents import optional_point, point
 from sorts.middleware.schema.terms import YES_NO
 from sorts.middleware.side import Side
+from sorts.model.places import Point, distances
 from sorts.model.unit_types import UnitType
 from sorts.model.view import ENEMY
 from sorts.navigation.tiles.sites import find_tile
@@ -51,7 +49,7 @@ def find_expansion(side: Side, receipt: Receipt, arguments: Arguments) -> None:
         receipt.settle("failed", "no-site")
         return
     field, found = best
-    receipt.results.update({"field-x": round(field.center[0]), "field-y": round(field.center[1])})
+    receipt.locate("field", field.center)
     receipt.results.update(
         minerals=field.minerals, walk=round(field.walk / worker.speed), danger=field.danger
     )
@@ -67,7 +65,7 @@ def find_plot(side: Side, receipt: Receipt, arguments: Arguments) -> None:
         raise RefusedError("bad-parameter", "type")
     if template is None:
         raise RefusedError("bad-parameter", "template")
-    toward = _toward(side, arguments)
+    toward = optional_point(side, arguments, "toward-")
     if side.setting.grid:
         raise RefusedError("unable")
     fixed = with_planned(navigator, planned(side))
@@ -108,28 +106,17 @@ def _depot(side: Side, number: int | None) -> UnitType:
     return min(made, key=lambda kind: kind.cost) if number is None else types[number]
 
 
-def _toward(side: Side, arguments: Arguments) -> Point | None:
-    if arguments["toward-x"] is None and arguments["toward-y"] is None:
-        return None
-    for name, limit in (("toward-x", side.setting.width), ("toward-y", side.setting.height)):
-        if arguments[name] is None:
-            raise RefusedError("missing-parameter", name)
-        if not 0 <= arguments[name] <= limit:
-            raise RefusedError("off-map", name)
-    return float(arguments["toward-x"]), float(arguments["toward-y"])
-
-
 def _enemy(side: Side, center: Point) -> Point:
     setting, known = side.setting, side.perception.known
     for ability in ("building", "soldier"):
         enemies = known[(known["side"] == ENEMY) & setting.types.table[ability][known["type"]]]
         if len(enemies):
-            nearest = enemies[np.hypot(enemies["x"] - center[0], enemies["y"] - center[1]).argmin()]
+            nearest = enemies[distances(enemies, center).argmin()]
             return float(nearest["x"]), float(nearest["y"])
     return setting.width - center[0], setting.height - center[1]
 
 
 def _answer(receipt: Receipt, place: Point, explored: bool) -> None:
-    results = {"found-x": round(place[0]), "found-y": round(place[1])}
-    receipt.results.update(results, explored=YES_NO[explored])
+    receipt.locate("found", place)
+    receipt.results["explored"] = YES_NO[explored]
     receipt.settle("complete")

@@ -75,5 +75,5 @@ def _answer(receipt: Receipt, place: tuple[float, float] | None) -> None:
     if place is None:
         receipt.settle("failed", "no-site")
     else:
-        receipt.results.update({"found-x": round(place[0]), "found-y": round(place[1])})
+        receipt.locate("found", place)
         receipt.settle("complete")

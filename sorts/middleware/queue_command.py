@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from sorts.fsm.hands import Point
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.drill.briefing import brief, waypoints
 from sorts.middleware.drill.itinerary import Itinerary, Step
 from sorts.middleware.drill.way import Way
 from sorts.middleware.orders import Order
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import able_members, members, middle, point
+from sorts.middleware.referents import able_members, members, point
 from sorts.middleware.schema.drill import MOST_STEPS
 from sorts.middleware.side import Side
+from sorts.model.places import Point, middle
 from sorts.model.view import ENEMY
 
 # What some member must be able to do.

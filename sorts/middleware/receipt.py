@@ -24,6 +24,10 @@ class Receipt:
     parameter: str | None = None
     results: dict[str, Value] = field(default_factory=dict)
 
+    def locate(self, name: str, place: tuple[float, float]) -> None:
+        """Answer with a point, as `NAME-x` and `NAME-y`."""
+        self.results.update({f"{name}-x": round(place[0]), f"{name}-y": round(place[1])})
+
     def settle(self, status: str, reason: str | None = None, parameter: str | None = None) -> None:
         self.status, self.reason, self.parameter = status, reason, parameter
         self.notify(self)

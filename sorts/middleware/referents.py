@@ -1,10 +1,10 @@
 """What a command's group ids and points refer to. Rules can only name what attention lets through."""
 
-from sorts.fsm.hands import Point
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import RefusedError
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import Point, middle
 from sorts.model.view import AWAY, ENEMY, OWN
 
 
@@ -54,8 +54,8 @@ def enemy_members(side: Side, group: int) -> Table:
 def start(side: Side, arguments: Arguments) -> Point:
     """Where a query measures from: `from-x` and `from-y`, or else its group, or else home."""
     group = None if arguments["group"] is None else own_members(side, arguments["group"])
-    if arguments["from-x"] is not None or arguments["from-y"] is not None:
-        return point(side, arguments, "from-")
+    if given := optional_point(side, arguments, "from-"):
+        return given
     return side.home or (0, 0) if group is None else middle(group)
 
 
@@ -68,5 +68,8 @@ def point(side: Side, arguments: Arguments, prefix: str = "") -> Point:
     return float(arguments[f"{prefix}x"]), float(arguments[f"{prefix}y"])
 
 
-def middle(objects: Table) -> Point:
-    return float(objects["x"].sum()) / len(objects), float(objects["y"].sum()) / len(objects)
+def optional_point(side: Side, arguments: Arguments, prefix: str) -> Point | None:
+    """None if neither coordinate is given. One alone is refused."""
+    if arguments[f"{prefix}x"] is None and arguments[f"{prefix}y"] is None:
+        return None
+    return point(side, arguments, prefix)

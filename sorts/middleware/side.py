@@ -12,6 +12,7 @@ from sorts.middleware.settings import Settings
 from sorts.middleware.tiles.combat import TileCombat
 from sorts.middleware.tiles.mining import TileMining
 from sorts.model.kernel import Table
+from sorts.model.places import middle
 from sorts.model.view import OWN, Setting, View
 from sorts.navigation.tiles.walkers import TileWalkers
 from sorts.perception import Perception
@@ -101,7 +102,7 @@ class Side:
 
     def _settle(self, view: View) -> None:
         own = view.objects[view.objects["side"] == OWN]
-        self.home = (float(own["x"].mean()), float(own["y"].mean())) if len(own) else self.vision.center
+        self.home = middle(own) if len(own) else self.vision.center
 
 
 def _first_vision(setting: Setting, settings: Settings) -> Vision:

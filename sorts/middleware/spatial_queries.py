@@ -6,9 +6,10 @@ import numpy as np
 
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import enemy_members, middle, own_members, point, start
+from sorts.middleware.referents import enemy_members, own_members, point, start
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import middle
 from sorts.model.view import CLIFF, ENEMY, GROUND, UNKNOWN
 from sorts.spatial.waypoints import write_route
 
@@ -145,13 +146,12 @@ def _range(side: Side, arguments: Arguments) -> float:
 
 
 def _answer(receipt: Receipt, route: "Route | None" = None, **figures: float | tuple[float, float]) -> None:
-    """A point becomes NAME-x and NAME-y."""
     if route is not None:
         receipt.results["route"] = write_route(route.waypoints)
         figures |= {"via": route.waypoints[0], "waypoints": len(route.waypoints), "length": route.length}
     for name, figure in figures.items():
         if isinstance(figure, tuple):
-            receipt.results.update({f"{name}-x": round(figure[0]), f"{name}-y": round(figure[1])})
+            receipt.locate(name, figure)
         else:
             receipt.results[name.replace("_", "-")] = round(figure)
     receipt.settle("complete")

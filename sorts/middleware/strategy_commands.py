@@ -21,7 +21,7 @@ def find_enemy_site(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     scout = None if arguments["x"] is None else point(side, arguments)
     base.update(view)
     if site := base.site(view, view.tick - arguments["age"], scout):
-        receipt.results.update({"found-x": site[0], "found-y": site[1]})
+        receipt.locate("found", site)
         receipt.settle("complete")
     else:
         receipt.settle("failed", "no-site")

@@ -8,16 +8,16 @@ from sorts.fsm.attack import Attack
 from sorts.fsm.attack_move import AttackMove, MoveInRanks
 from sorts.fsm.behaviour import Behaviour
 from sorts.fsm.build import Build
-from sorts.fsm.hands import Point
 from sorts.fsm.move import Move
 from sorts.fsm.train import Train
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.drill.briefing import brief, pace, waypoints
 from sorts.middleware.orders import Order
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import able_members, having, members, middle, own_members, point
+from sorts.middleware.referents import able_members, having, members, own_members, point
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances, middle
 from sorts.model.view import AWAY, ENEMY, IDLE, OWN, UNFINISHED
 
 
@@ -211,6 +211,5 @@ def _check_means(side: Side, arguments: Arguments) -> None:
 def _nearest(units: Table, place: Point, count: int | None) -> Table:
     if count is None or count >= len(units):
         return units
-    distances = np.hypot(units["x"] - place[0], units["y"] - place[1])
-    chosen: Table = units[np.sort(np.argsort(distances, kind="stable")[:count])]
+    chosen: Table = units[np.sort(np.argsort(distances(units, place), kind="stable")[:count])]
     return chosen

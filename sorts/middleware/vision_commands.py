@@ -1,10 +1,10 @@
 """The command that moves the eyes."""
 
-from sorts.fsm.hands import Point
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.receipt import Receipt, RefusedError
-from sorts.middleware.referents import members, middle
+from sorts.middleware.referents import members
 from sorts.middleware.side import Side
+from sorts.model.places import Point, middle
 from sorts.perception.vision import FEATURES
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 
 from sorts.model.kernel import Table
-from sorts.spatial.atlas import Atlas, Point, Route
+from sorts.model.places import Point, distances, middle
+from sorts.spatial.atlas import Atlas, Route
 from sorts.spatial.ground import Field, along
 
 _MARCH: Final = (
@@ -60,11 +61,11 @@ def flank(
     atlas: Atlas, start: Point, group: Table, side: Literal["left", "right", "best"] = "best"
 ) -> tuple[str, Route] | None:
     """A route to beside a group and outside its range. Left and right are as seen from `start`, facing it."""
-    centre = float(group["x"].mean()), float(group["y"].mean())
+    centre = middle(group)
     tolls, offsets = atlas.tolls(1), atlas.offsets(centre)
     march = atlas.ground.walks(atlas.footing(start), tolls)
     bearing = np.angle(offsets * ((complex(*centre) - complex(*start)) or 1).conjugate())
-    spread = np.hypot(group["x"] - centre[0], group["y"] - centre[1]).max()
+    spread = distances(group, centre).max()
     beyond = np.isfinite(march.cost) & (np.abs(offsets) >= spread + _BERTH * atlas.tile)
     # A flank is of use only if the group can be walked to from it, without a long way round.
     attack = atlas.ground.walks(atlas.footing(centre)).cost

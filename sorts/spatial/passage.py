@@ -8,8 +8,9 @@ from typing import Final
 import numpy as np
 import shapely
 
+from sorts.model.places import Point
 from sorts.model.view import CLIFF, UNKNOWN
-from sorts.spatial.atlas import Atlas, Point
+from sorts.spatial.atlas import Atlas
 from sorts.spatial.ground import Cells, along, cells_on
 from sorts.spatial.influence import fade, reach, strengths
 from sorts.spatial.regions import Choke

@@ -8,11 +8,12 @@ from typing import Final
 import numpy as np
 
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances
 from sorts.model.unit_types import UnitType
 from sorts.model.view import ENEMY
 from sorts.navigation.navigator import Navigator
 from sorts.perception import group
-from sorts.strategy.base_ground import Ground, Point, crosses_cliff
+from sorts.strategy.base_ground import Ground, crosses_cliff
 from sorts.strategy.forecast import HAUL, hauls
 
 # Distances in tiles.
@@ -66,7 +67,7 @@ def rank_fields(
     for label in np.unique(labels):
         x, y = xy[labels == label].mean(axis=0).tolist()
         minerals = int(patches["minerals"][labels == label].sum())
-        away = np.hypot(enemies["x"] - x, enemies["y"] - y)
+        away = distances(enemies, (x, y))
         their_walk = float(away[theirs["building"]].min(initial=math.inf))
         if minerals < least or their_walk < keep_away or math.isinf(length := walk((x, y))):
             continue

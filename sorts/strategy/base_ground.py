@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances
 from sorts.model.unit_types import UnitType
 from sorts.model.view import CLIFF, OBJECT, OWN, UNKNOWN
 from sorts.navigation.clearance import stamp
@@ -21,7 +22,6 @@ from sorts.navigation.walking import beside
 from sorts.spatial.raster import dilate, label
 from sorts.strategy.forecast import HAUL, hauls, own_depots
 
-Point = tuple[float, float]
 Points = NDArray[np.float64]
 
 _DIGGING_ROOM: Final = 2  # tiles round a patch; with less, the miners jam
@@ -162,7 +162,7 @@ class Ground:
         self.keep_from_patches(_DIGGING_ROOM * setting.tile)
         depots = own_depots(setting.types, fixed)
         patches = fixed[setting.types.table["resource"][fixed["type"]]]
-        patches = patches[np.hypot(patches["x"] - near[0], patches["y"] - near[1]) < 2 * reach]
+        patches = patches[distances(patches, near) < 2 * reach]
         worker = max((kind.radius for kind in setting.types if kind.harvests), default=0.0)
         for n, m in np.argwhere(hauls(depots, patches) <= HAUL * setting.tile).tolist():
             depot, patch = depots[n], patches[m]

@@ -7,10 +7,11 @@ from typing import Final
 import numpy as np
 
 from sorts.model.kernel import Table
+from sorts.model.places import Point
 from sorts.model.unit_types import UnitType, UnitTypes
 from sorts.model.view import OWN
 from sorts.navigation.navigator import Navigator
-from sorts.strategy.base_ground import Ground, Point, Points, along, crosses_cliff, widest
+from sorts.strategy.base_ground import Ground, Points, along, crosses_cliff, widest
 from sorts.strategy.base_templates import Template, fits
 
 # Distances in tiles.

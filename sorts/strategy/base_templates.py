@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from sorts.errors import UserError, explain_fault, suggestion
-from sorts.files import read_toml
+from sorts.errors import UserError, suggestion
+from sorts.sections import Section, read_file
 
 if TYPE_CHECKING:
     from sorts.model.unit_types import UnitType, UnitTypes
@@ -29,13 +29,7 @@ Names = Annotated[tuple[str, ...], Field(max_length=MAX_NAMES)]
 Tiles = Annotated[float, Field(ge=0, le=16, strict=True)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        alias_generator=lambda name: name.replace("_", "-"), extra="forbid", frozen=True, allow_inf_nan=False
-    )
-
-
-class Template(_Section):
+class Template(Section):
     extends: str | None = None
     center: str = "any-depot"
     openings: Annotated[int, Field(ge=0, le=4, strict=True)] = 1
@@ -65,7 +59,7 @@ class Template(_Section):
         return lacking
 
 
-class _File(_Section):
+class _File(Section):
     templates: Annotated[dict[str, Template], Field(min_length=1, max_length=MAX_TEMPLATES)]
 
 
@@ -95,13 +89,7 @@ def fits(word: str, kind: "UnitType") -> bool:
 
 
 def read_templates(path: Path) -> Templates:
-    try:
-        given = _File.model_validate(read_toml(path)).templates
-    except ValidationError as error:
-        faults = (
-            explain_fault(fault, lambda keys: Template if keys[1:] else _File) for fault in error.errors()
-        )
-        raise UserError("\n".join(f"{path}: {fault}" for fault in list(faults)[:20])) from None
+    given = read_file(path, _File, lambda keys: Template if keys[1:] else _File).templates
     return Templates(path, {name: _inherit(path, given, (name,)) for name in given})
 
 

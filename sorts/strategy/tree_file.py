@@ -6,10 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, ValidationError
+from pydantic import Field, PlainValidator, ValidationError
 
 from sorts.errors import UserError, explain_fault, suggestion
 from sorts.files import find_map, read_text, read_toml
+from sorts.sections import Section, Words
 from sorts.strategy.tree import UNLIMITED, Goal, Strategy, Tech, Tree
 
 VERSION: Final = 1
@@ -53,17 +54,10 @@ def _figure(given: Any) -> int | float | str:
 
 
 _Goals = Annotated[tuple[Goal, ...], PlainValidator(_goals)]
-_Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        alias_generator=lambda name: name.replace("_", "-"), extra="forbid", strict=True
-    )
-
-
-class _Node(_Section):
-    after: _Names = []
+class _Node(Section, strict=True):
+    after: Words = []
     weight: Annotated[int, Field(ge=0, le=UNLIMITED)] = 1
     time: Annotated[int, Field(ge=1, le=MAX_TICK)]
     purpose: Literal["step", "attack"] = "step"
@@ -75,7 +69,7 @@ class _Node(_Section):
     played_by: str | None = None
 
 
-class _File(_Section):
+class _File(Section, strict=True):
     version: int = VERSION
     ruleset: str = "orts.toml"
     strategies: Annotated[dict[str, _Node], Field(min_length=1, max_length=MAX_STRATEGIES)]
@@ -115,7 +109,7 @@ def read_tree(path: Path) -> Tree:
 
 
 def _places(text: str) -> dict[tuple[str, str], int]:
-    """tomllib keeps no positions."""
+    """The TOML parser keeps no positions."""
     places: dict[tuple[str, str], int] = {}
     name = ""
     for number, line in enumerate(text.split("\n"), 1):

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from sorts.errors import UserError, explain_fault, suggestion
 from sorts.files import MAPS, find_map, read_toml
 from sorts.model.unit_types import UnitType, UnitTypes
+from sorts.sections import MAX_FAULTS, Section
 
 MAX_TILES = 512  # along a side
 MAX_OBJECTS = 20_000  # at the start
@@ -27,16 +28,6 @@ Length = Annotated[float, Field(ge=0, le=10_000)]
 Size = Annotated[int, Field(ge=1, le=1000)]
 Span = Annotated[tuple[Size, Size], AfterValidator(_ordered)]
 Tiles = Annotated[int, Field(ge=4, le=MAX_TILES)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        alias_generator=lambda name: name.replace("_", "-"),
-        extra="forbid",
-        frozen=True,
-        allow_inf_nan=False,
-        serialize_by_alias=True,
-    )
 
 
 class Figures(Section):
@@ -207,7 +198,7 @@ def read_scenario(data: Mapping[str, Any], path: Path) -> Scenario:
         faults = error.errors()
         lines = [
             f"{ruleset_path if _has(ruleset, f['loc']) and not _has(data, f['loc']) else path}: {_explain(f)}"
-            for f in faults[:20]
+            for f in faults[:MAX_FAULTS]
         ]
         raise UserError("\n".join(lines)) from None
 

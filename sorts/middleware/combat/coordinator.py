@@ -7,7 +7,7 @@ import numpy as np
 
 from sorts.fsm.attack import Attack
 from sorts.fsm.behaviour import Event
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.middleware.combat.aim import aim
 from sorts.middleware.combat.arc import assign_posts, find_front
 from sorts.middleware.combat.fighters import CELL, FIGHTER, add_lurkers, index_sides
@@ -18,6 +18,7 @@ from sorts.middleware.combat.squad import Leash, Squad
 from sorts.middleware.combat.tactics import TACTIC_TABLE
 from sorts.middleware.schema.commands import TACTICS
 from sorts.model.kernel import Table
+from sorts.model.places import Point
 from sorts.model.view import ENEMY, NOBODY, OBJECT
 from sorts.navigation.clearance import Points
 from sorts.perception import Perception

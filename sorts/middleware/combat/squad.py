@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.fsm.hands import Point
 from sorts.middleware.combat.wounded import Wounded
 from sorts.middleware.drill.march import March
 from sorts.middleware.schema.commands import PREFERENCES, TACTICS
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances
 from sorts.model.view import NOBODY
 
 if TYPE_CHECKING:
@@ -30,8 +30,7 @@ class Leash:
 
     def allows(self, foes: Table, reach: float) -> NDArray[np.bool_]:
         size = foes["radius"] + np.maximum(foes["half_width"], foes["half_height"])
-        apart = np.hypot(foes["x"] - self.anchor[0], foes["y"] - self.anchor[1])
-        allowed: NDArray[np.bool_] = apart - size <= self.length + reach
+        allowed: NDArray[np.bool_] = distances(foes, self.anchor) - size <= self.length + reach
         return allowed
 
     def drag(self, center: Point, goal: Point | None, gaining: bool) -> None:

@@ -6,8 +6,8 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.fsm.hands import Point
 from sorts.model.kernel import Table
+from sorts.model.places import Point
 
 _MENDED: Final = 20  # percent above the limit at which a healed unit returns
 _AT_HAND: Final = 128.0  # points beyond an enemy's range within which a fight is on

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from sorts.fsm.hands import Point
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.combat.squad import Leash, Squad
 from sorts.middleware.combat.wounded import Wounded
 from sorts.middleware.drill.formation import BLOCK, Formation
 from sorts.middleware.drill.march import March
 from sorts.middleware.receipt import RefusedError
-from sorts.middleware.referents import middle
+from sorts.middleware.referents import point
 from sorts.middleware.schema.drill import MOST_WAYPOINTS
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import Point, middle
 from sorts.spatial.waypoints import read_route
 
 
@@ -92,7 +92,4 @@ def _place(side: Side, arguments: Arguments, name: str, needs: str) -> Point | N
     for parameter in (x, y, needs):
         if arguments[parameter] is None:
             raise RefusedError("missing-parameter", parameter)
-    for parameter, limit in ((x, side.setting.width), (y, side.setting.height)):
-        if not 0 <= arguments[parameter] <= limit:
-            raise RefusedError("off-map", parameter)
-    return float(arguments[x]), float(arguments[y])
+    return point(side, arguments, f"{name}-")

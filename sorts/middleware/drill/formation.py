@@ -1,21 +1,12 @@
 """Formation files: the shape of the ranks, who stands in front, and the paths that the force is shared among."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Final, Self
+from typing import TYPE_CHECKING, Annotated, Final, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    ValidationError,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, model_validator
 
-from sorts.errors import UserError, explain_fault, suggestion
-from sorts.files import read_toml
+from sorts.errors import UserError, suggestion
+from sorts.sections import Section, Words, read_file
 
 if TYPE_CHECKING:
     from sorts.model.unit_types import UnitType, UnitTypes
@@ -26,18 +17,14 @@ _Count = Annotated[int, Field(ge=1, le=1000, strict=True)]
 _Along = Annotated[float, Field(ge=-2, le=2)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(alias_generator=str, extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Branch(_Section):
+class Branch(Section):
     """One of `[[paths]]`. A point is (along, to the right), in lengths of the line from the group to its goal."""
 
     share: Annotated[float, Field(gt=0, le=1000)] = 1
     points: Annotated[list[tuple[_Along, _Along]], Field(max_length=16)] = []
 
 
-class Formation(_Section):
+class Formation(Section):
     """With neither `ranks` nor `files`, it is a square block."""
 
     ranks: _Count | None = None
@@ -46,9 +33,7 @@ class Formation(_Section):
     sweep: Annotated[float, Field(ge=-2, le=2)] = 0
     spacing: Annotated[float, Field(ge=1.1, le=10)] = 1.4
     slack: Annotated[float, Field(ge=0, le=64)] = 0
-    front: Annotated[
-        list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(max_length=100)
-    ] = []
+    front: Annotated[Words, Field(max_length=100)] = []
     paths: Annotated[list[Branch], Field(min_length=1, max_length=8)] = [Branch()]
     _file: str = PrivateAttr("")
 
@@ -84,13 +69,6 @@ BLOCK: Final = Formation(slack=12)  # for a route that is walked with no formati
 
 
 def read_formation(path: Path) -> Formation:
-    try:
-        formation = Formation.model_validate(read_toml(path))
-    except ValidationError as error:
-        raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors()[:20])) from None
+    formation = read_file(path, Formation, lambda keys: Branch if keys[1:] else Formation)
     formation._file = str(path)
     return formation
-
-
-def _explain(fault: Mapping[str, Any]) -> str:
-    return explain_fault(fault, lambda keys: Branch if keys[1:] else Formation)

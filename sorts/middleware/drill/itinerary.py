@@ -5,22 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Final
 
-import numpy as np
-
 from sorts.fsm.attack import Attack
 from sorts.fsm.attack_move import Evade, Free, Patrol, StandGround, Work
 from sorts.fsm.behaviour import Behaviour
-from sorts.fsm.hands import Point
 from sorts.fsm.harvest import Harvest
 from sorts.middleware.arguments import Arguments
 from sorts.middleware.combat.squad import Squad
 from sorts.middleware.drill.briefing import brief
 from sorts.middleware.orders import Order
-from sorts.middleware.referents import middle
 from sorts.middleware.schema.drill import MOST_STEPS, PATROL_LEASH
 from sorts.middleware.schema.terms import YES_NO
 from sorts.middleware.side import Side
 from sorts.model.kernel import Table
+from sorts.model.places import Point, distances, middle
 
 _BEHAVIOURS: Final[dict[str, type[Attack]]] = {
     kind.name: kind for kind in (Patrol, StandGround, Free, Evade, Work)
@@ -171,7 +168,7 @@ class Itinerary:
 
     def _patches(self, place: Point) -> list[int]:
         known, setting = self.side.perception.known, self.side.setting
-        near = np.hypot(known["x"] - place[0], known["y"] - place[1]) <= _FIELD * setting.tile
+        near = distances(known, place) <= _FIELD * setting.tile
         patches: list[int] = known["id"][near & setting.types.table["resource"][known["type"]]].tolist()
         return patches
 

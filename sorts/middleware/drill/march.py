@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.middleware.drill.formation import Formation
 from sorts.middleware.drill.ranks import share_out
 from sorts.middleware.drill.wing import Wing
 from sorts.model.kernel import Table
+from sorts.model.places import Point
 
 
 class March:

@@ -8,11 +8,12 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from sorts.fsm.hands import Hands, Point
+from sorts.fsm.hands import Hands
 from sorts.middleware.drill.formation import Formation
 from sorts.middleware.drill.ranks import lay_out
 from sorts.middleware.drill.way import Floats, Places, Way, crosses, detour, elbow_room
 from sorts.model.kernel import Table
+from sorts.model.places import Point
 from sorts.navigation.assignment import assign
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import length

@@ -1,6 +1,6 @@
 """Allied play and healing: their percepts and commands."""
 
-from sorts.middleware.schema.terms import Attribute, CommandType, Percept, flag, integer, points
+from sorts.middleware.schema.terms import Attribute, CommandType, Percept, flag, integer, place, points
 
 ALLY = Percept(
     "ally",
@@ -10,22 +10,17 @@ ALLY = Percept(
         integer("workers", "How many it has on the map"),
         integer("buildings", "How many stand or are under construction"),
         integer("strength", "The strength of its soldiers"),
-        points("home-x", "The centre of what it started with"),
-        points("home-y", "The same, downward"),
-        points("army-x", "Its middlemost soldier. Absent if it has none"),
-        points("army-y", "The same, downward"),
+        *place("home", "The centre of what it started with"),
+        *place("army", "Its middlemost soldier. Absent if it has none"),
         points("apart", "From there to the middlemost own soldier. Absent if either player has none"),
-        points("between-x", "Halfway between those two"),
-        points("between-y", "The same, downward"),
+        *place("between", "Halfway between those two"),
         flag(
             "base-under-attack",
             "Whether a building or worker near its buildings was hit in the last 48 ticks",
         ),
-        points("alarm-x", "Where that last happened"),
-        points("alarm-y", "The same, downward"),
+        *place("alarm", "Where that last happened"),
         flag("fighting", "Whether two of its soldiers, or more, fired in the last 48 ticks"),
-        points("front-x", "What they last shot at"),
-        points("front-y", "The same, downward"),
+        *place("front", "What they last shot at"),
         points("front-distance", "From there to the team's nearest building. Absent if it has none"),
     ),
 )

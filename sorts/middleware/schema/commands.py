@@ -7,7 +7,17 @@ from sorts.middleware.schema.drill import CONDUCT, DUTIES, MARCHING, PROGRESS, Q
 from sorts.middleware.schema.economy import ECONOMY_COMMANDS
 from sorts.middleware.schema.spatial import SPATIAL_COMMANDS, SPATIAL_REASONS, START
 from sorts.middleware.schema.strategy import STRATEGY_COMMANDS
-from sorts.middleware.schema.terms import Attribute, CommandType, choice, flag, integer, points
+from sorts.middleware.schema.terms import (
+    Attribute,
+    CommandType,
+    amount,
+    choice,
+    coordinates,
+    flag,
+    integer,
+    place,
+    points,
+)
 from sorts.perception.vision import FEATURES
 
 STATUSES = {
@@ -65,20 +75,15 @@ def _required(attribute: Attribute) -> Attribute:
     return replace(attribute, required=True)
 
 
-def _amount(name: str, meaning: str, unit: str = "", default: int | None = None, least: int = 0) -> Attribute:
-    return Attribute(name, "number", meaning, unit, default=default, least=least, most=1_000_000)
-
-
 _GROUP = _required(integer("group", "The id of the own group that acts"))
-_X = Attribute("x", "number", "The point", "points", required=True)
-_Y = Attribute("y", "number", "The same, downward", "points", required=True)
-_ANY_X, _ANY_Y = replace(_X, required=False), replace(_Y, required=False)
+_X, _Y = coordinates("", "The point", required=True)
+_ANY_X, _ANY_Y = coordinates("", "The point")
 _COUNT = Attribute("count", "integer", "Only this many members go: those nearest the goal", least=1)
 _ROLE = Attribute(
     "role", "symbol", "Any word. The group shows it as `^role` while it is held", default="none"
 )
 _TYPE = Attribute("type", "unit-type", "What to make", required=True)
-_TOLERANCE = _amount("tolerance", "How near counts as there", "points", 12)
+_TOLERANCE = amount("tolerance", "How near counts as there", "points", 12)
 _TOGETHER = flag("together", "Whether all keep the pace of the slowest", "no")
 _FIGHT = (
     choice(
@@ -100,14 +105,14 @@ _FIGHT = (
     *CONDUCT,
 )
 _PAYMENT = (
-    _amount("from-reserve", "How much of the cost may come out of the reserve", "minerals", 0),
-    _amount("patience", "How long it may wait for the minerals for each thing that it makes", "ticks", 0),
+    amount("from-reserve", "How much of the cost may come out of the reserve", "minerals", 0),
+    amount("patience", "How long it may wait for the minerals for each thing that it makes", "ticks", 0),
 )
 _ACTING = (
     integer("acting", "The id of the group that carries it out, which is new if only some members went"),
     integer("members", "How many units that group has left"),
 )
-_PLACE = (points("found-x", "The answer"), points("found-y", "The same, downward"))
+_PLACE = place("found", "The answer")
 
 _LASTING = (
     CommandType(
@@ -245,14 +250,14 @@ _OTHERS = (
                 most=8,
             ),
             flag("center", "Whether the viewfield moves to the new focus", "no"),
-            _amount("view-width", "The viewfield's width", "points", least=1),
-            _amount(
+            amount("view-width", "The viewfield's width", "points", least=1),
+            amount(
                 "view-height",
                 "The viewfield's height. Without it, a new width keeps the shape",
                 "points",
                 least=1,
             ),
-            _amount("grouping-radius", "0 shows individuals", "points"),
+            amount("grouping-radius", "0 shows individuals", "points"),
             flag("owner-grouping", "Whether to group by owner alone"),
             Attribute("attended-groups", "integer", "How many groups to attend", least=0),
         ),
@@ -261,7 +266,7 @@ _OTHERS = (
         "find-site",
         "query",
         "Find the free building site nearest a point. It keeps lanes open, and avoids sites already ordered.",
-        (_TYPE, _X, _Y, _amount("distance", "The least distance from the point", "points", 0)),
+        (_TYPE, _X, _Y, amount("distance", "The least distance from the point", "points", 0)),
         _PLACE,
     ),
     CommandType(
@@ -288,7 +293,7 @@ _OTHERS = (
         "reserve",
         "query",
         "Set minerals aside, so that only orders with `from-reserve` can spend them.",
-        (_required(_amount("amount", "The new total; 0 drops the reserve", "minerals")),),
+        (_required(amount("amount", "The new total; 0 drops the reserve", "minerals")),),
     ),
 )
 

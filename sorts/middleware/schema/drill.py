@@ -1,22 +1,11 @@
 """The parameters for formations, routes and conduct in a fight, and for lists of orders."""
 
-from sorts.middleware.schema.terms import Attribute, choice, flag, integer
+from sorts.middleware.schema.terms import Attribute, amount, choice, coordinates, flag, integer
 
 DUTIES = ("patrol", "stand-ground", "free", "evade", "work")
 MOST_WAYPOINTS = 256
 MOST_STEPS = 256
 PATROL_LEASH = 96
-
-
-def _number(name: str, meaning: str, unit: str, least: int = 0, most: int = 1_000_000) -> Attribute:
-    return Attribute(name, "number", meaning, unit, least=least, most=most)
-
-
-def _place(name: str, meaning: str) -> tuple[Attribute, Attribute]:
-    return (
-        Attribute(f"{name}-x", "number", meaning, "points"),
-        Attribute(f"{name}-y", "number", "The same, downward", "points"),
-    )
 
 
 MARCHING = (
@@ -29,10 +18,10 @@ MARCHING = (
     Attribute("route", "symbol", "Points to pass first, as the spatial queries give them: `x,y x,y ...`"),
 )
 CONDUCT = (
-    _number("leash", "How far from the anchor it will go to fight", "points", least=1),
-    *_place("anchor", "The leash's anchor; otherwise where the group is, between fights"),
-    _number("withdraw-below", "Members with less health than this leave the fight", "percent", most=100),
-    *_place("refuge", "Where they go; otherwise behind the rest, until the fight is over"),
+    amount("leash", "How far from the anchor it will go to fight", "points", least=1),
+    *coordinates("anchor-", "The leash's anchor; otherwise where the group is, between fights"),
+    amount("withdraw-below", "Members with less health than this leave the fight", "percent", most=100),
+    *coordinates("refuge-", "Where they go; otherwise behind the rest, until the fight is over"),
     flag("match-types", "Whether each type takes on the enemy type that it is best placed to kill", "no"),
     flag(
         "concentrate",
@@ -44,7 +33,7 @@ QUEUING = (
     Attribute(
         "step", "integer", "Its place in the list, where it replaces any other; otherwise the end", least=0
     ),
-    _number("stay", "How long to stay after arriving. The last order stays for good", "ticks"),
+    amount("stay", "How long to stay after arriving. The last order stays for good", "ticks"),
     flag("loop", "Whether the first order follows the last. It holds until it is given again"),
     flag("clear", "Whether to drop the orders that are in the list", "no"),
     choice("then", DUTIES, "The duty for the rest of the way"),

@@ -1,6 +1,15 @@
 """The percepts and commands for forecasts, expansion and base templates."""
 
-from sorts.middleware.schema.terms import Attribute, CommandType, Percept, flag, integer, points
+from sorts.middleware.schema.terms import (
+    Attribute,
+    CommandType,
+    Percept,
+    amount,
+    flag,
+    integer,
+    place,
+    points,
+)
 
 _RATE = "minerals a minute"
 
@@ -62,14 +71,9 @@ LAYOUT = Percept(
 ECONOMY_PERCEPTS = (ECONOMY, BUDGET, BASE, LAYOUT)
 
 
-def _number(name: str, meaning: str, unit: str, default: int) -> Attribute:
-    return Attribute(name, "number", meaning, unit, default=default, least=0, most=1_000_000)
-
-
 _Y = Attribute("y", "number", "The same, downward", "points")
 _SITE = (
-    points("found-x", "The building's centre"),
-    points("found-y", "The same, downward"),
+    *place("found", "The building's centre"),
     flag("explored", "Whether all its ground has been seen. If not, look there and ask again"),
 )
 
@@ -89,14 +93,13 @@ ECONOMY_COMMANDS = (
             Attribute("type", "unit-type", "The depot; otherwise the cheapest that can be built"),
             Attribute("x", "number", "Where the walk starts; otherwise at home", "points"),
             _Y,
-            _number("least", "Pass over a field that is known to hold less", "minerals", 1),
-            _number("keep-away", "Pass over a field this near an enemy building", "points", 0),
-            _number("caution", "How much danger counts; 0 ignores it", "percent", 100),
+            amount("least", "Pass over a field that is known to hold less", "minerals", 1),
+            amount("keep-away", "Pass over a field this near an enemy building", "points", 0),
+            amount("caution", "How much danger counts; 0 ignores it", "percent", 100),
         ),
         (
             *_SITE,
-            points("field-x", "The middle of the field"),
-            points("field-y", "The same, downward"),
+            *place("field", "The middle of the field"),
             integer("minerals", "Known to be in the field"),
             points("haul", "The mean distance from the depot's wall to the minerals"),
             integer("walk", "How long a worker takes to get there", "ticks"),

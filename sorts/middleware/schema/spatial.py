@@ -1,8 +1,16 @@
 """The queries about fights and about the ground."""
 
-from dataclasses import replace
-
-from sorts.middleware.schema.terms import Attribute, CommandType, choice, flag, integer, points
+from sorts.middleware.schema.terms import (
+    Attribute,
+    CommandType,
+    amount,
+    choice,
+    coordinates,
+    flag,
+    integer,
+    place,
+    points,
+)
 
 MOST_IMAGINED = 10_000  # units in a make-up
 
@@ -13,24 +21,11 @@ SPATIAL_REASONS = {
 }
 
 
-def _number(name: str, meaning: str, unit: str = "", default: int | None = None) -> Attribute:
-    return Attribute(name, "number", meaning, unit, default=default, least=0, most=1_000_000)
-
-
-def _pair(prefix: str, meaning: str, required: bool = False) -> tuple[Attribute, Attribute]:
-    x = Attribute(f"{prefix}x", "number", meaning, "points", required=required)
-    return x, replace(x, name=f"{prefix}y", meaning="The same, downward")
-
-
-def _place(prefix: str, meaning: str) -> tuple[Attribute, Attribute]:
-    return points(f"{prefix}-x", meaning), points(f"{prefix}-y", "The same, downward")
-
-
 START = (
     integer("group", "Start from this own group"),
-    *_pair("from-", "Or from this point. With neither, from home"),
+    *coordinates("from-", "Or from this point. With neither, from home"),
 )
-_GOAL = _pair("", "The goal", required=True)
+_GOAL = coordinates("", "The goal", required=True)
 
 _FORCE = (
     Attribute("group", "integer", "An own group. With no `group` and no `make-up`, all soldiers", many=True),
@@ -40,12 +35,12 @@ _FORCE = (
     ),
     flag("all-soldiers", "Whether all own soldiers are in it, besides the rest", "no"),
     flag("allies", "Whether allied soldiers and armed buildings near the fight take part", "yes"),
-    *_pair("from-", "As if the force had gathered at this point"),
+    *coordinates("from-", "As if the force had gathered at this point"),
 )
 _FOE = (
     Attribute("target", "integer", "An enemy group. Soldiers near it come to its help", many=True),
-    *_pair("", "Or the enemy's soldiers and armed buildings near this point"),
-    _number("radius", "How near", "points", 200),
+    *coordinates("", "Or the enemy's soldiers and armed buildings near this point"),
+    amount("radius", "How near", "points", 200),
     Attribute(
         "enemy-make-up",
         "symbol",
@@ -67,7 +62,7 @@ _ESTIMATE = (
 )
 _ROUTE = (
     Attribute("route", "symbol", "The waypoints, as `x,y x,y ...`. An order's `route` takes it as it is"),
-    *_place("via", "The first of them"),
+    *place("via", "The first of them"),
     integer("waypoints", "How many there are"),
     points("length", "Of the route"),
 )
@@ -84,7 +79,7 @@ SPATIAL_COMMANDS = (
         "find-force",
         "query",
         "Find how few of a force would win, taking those nearest the enemy. It fails with `too-weak`.",
-        (*_FORCE, *_FOE, replace(_number("margin", "The least `odds` that will do", default=120), most=1000)),
+        (*_FORCE, *_FOE, amount("margin", "The least `odds` that will do", default=120, most=1000)),
         (integer("needed", "How many. An order's `count` sends the nearest so many"), *_ESTIMATE),
     ),
     CommandType(
@@ -94,7 +89,7 @@ SPATIAL_COMMANDS = (
         "none is known, and with `unable` if nothing can be bought.",
         (
             *_FOE,
-            _number("budget", "What is to be spent. Without it, what the enemy cost", "minerals"),
+            amount("budget", "What is to be spent. Without it, what the enemy cost", "minerals"),
             flag("available", "Whether to weigh only the types that own buildings can make now", "no"),
             flag("all-soldiers", "Whether they fight beside the own soldiers that there are", "no"),
         ),
@@ -107,7 +102,7 @@ SPATIAL_COMMANDS = (
         (
             *START,
             *_GOAL,
-            _number(
+            amount(
                 "caution",
                 "Tiles of detour that are worth one tile at a threat of 1. 0 is the shortest",
                 "",
@@ -121,10 +116,10 @@ SPATIAL_COMMANDS = (
         "query",
         "Find the staging point, outside the defenders' range, from which a target is least guarded. "
         "It fails with `no-path`.",
-        (*START, integer("target", "An enemy group"), *_pair("", "Or a point")),
+        (*START, integer("target", "An enemy group"), *coordinates("", "Or a point")),
         (
-            *_place("found", "The staging point"),
-            *_place("strike", "Where the attack from it first has the target in range"),
+            *place("found", "The staging point"),
+            *place("strike", "Where the attack from it first has the target in range"),
             integer("threat", "The worst between those two"),
             *_ROUTE,
             integer("route-threat", "The worst on the route, which leads to the staging point"),
@@ -140,7 +135,7 @@ SPATIAL_COMMANDS = (
             choice("side", ("left", "right", "best"), "As seen from the start, facing the target", "best"),
         ),
         (
-            *_place("found", "The place"),
+            *place("found", "The place"),
             choice("flank", ("left", "right"), "Which side it is on"),
             *_ROUTE,
             integer("threat", "The worst on the way"),
@@ -153,10 +148,10 @@ SPATIAL_COMMANDS = (
         (
             *START,
             choice("kind", ("any", "worker", "building", "soldier"), "What to weigh", "any"),
-            _number("most-threat", "Pass over whatever is better guarded than this"),
+            amount("most-threat", "Pass over whatever is better guarded than this"),
         ),
         (
-            *_place("found", "Where it is, or was last seen"),
+            *place("found", "Where it is, or was last seen"),
             integer("value", "The cost of it, and of the others within 4 tiles", "minerals"),
             integer("threat", "At that place"),
             Attribute("found-type", "unit-type", "Its type"),
@@ -188,14 +183,14 @@ SPATIAL_COMMANDS = (
             *START,
             *_GOAL,
             choice("pick", ("first", "narrowest", "last"), "Which, if there are several", "first"),
-            _number(
+            amount(
                 "distance", "How far before its mouth to stand. Without it, by the group's range", "points"
             ),
         ),
         (
-            *_place("found", "Its middle"),
+            *place("found", "Its middle"),
             points("width", "From wall to wall"),
-            *_place("hold", "The place on the near side"),
+            *place("hold", "The place on the near side"),
             integer("threat", "The worst from there to a little past the choke"),
             flag("seen", "Whether the ground a little past it is in sight now"),
         ),
@@ -204,14 +199,14 @@ SPATIAL_COMMANDS = (
         "survey",
         "query",
         "Read the maps at a point.",
-        _pair("", "The point", required=True),
+        coordinates("", "The point", required=True),
         (
             integer("threat", "The enemy `strength` that can fire there, with a share of what soon could"),
             integer("support", "The same for own and allied strength"),
             integer("influence", "Support less threat"),
             choice("ground", ("open", "cliff", "unknown"), "What the tile is known to be"),
             integer("region", "The number of its region, or the nearest. Finding a cliff can renumber them"),
-            *_place("region", "The region's most open place"),
+            *place("region", "The region's most open place"),
             integer("exits", "How many chokes lead out of the region"),
             integer("explored", "The region's share that has been seen", "percent"),
         ),

@@ -1,6 +1,15 @@
 """Strategy trees, the opponent model, and what is known from earlier games."""
 
-from sorts.middleware.schema.terms import Attribute, CommandType, Percept, choice, flag, integer, points
+from sorts.middleware.schema.terms import (
+    Attribute,
+    CommandType,
+    Percept,
+    choice,
+    flag,
+    integer,
+    place,
+    points,
+)
 
 
 def _word(name: str, meaning: str) -> Attribute:
@@ -76,10 +85,8 @@ OPPONENT = Percept(
             "attacking",
             "Whether its soldiers, or three workers, were near an own building in the last 64 ticks",
         ),
-        points("base-x", "Its base. Absent until a building is known"),
-        points("base-y", "The same, downward"),
-        points("look-x", "The part of that base which has been out of sight longest"),
-        points("look-y", "The same, downward"),
+        *place("base", "Its base. Absent until a building is known"),
+        *place("look", "The part of that base which has been out of sight longest"),
     ),
 )
 
@@ -147,6 +154,6 @@ STRATEGY_COMMANDS = (
             Attribute("x", "number", "Where the scout is: nearer places come first", "points"),
             Attribute("y", "number", "The same, downward", "points"),
         ),
-        (points("found-x", "The answer"), points("found-y", "The same, downward")),
+        place("found", "The answer"),
     ),
 )

@@ -1,6 +1,6 @@
 """The terms in which percepts and commands are declared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -55,6 +55,23 @@ def integer(name: str, meaning: str, unit: str = "") -> Attribute:
 
 def points(name: str, meaning: str) -> Attribute:
     return integer(name, meaning, "points")
+
+
+def place(name: str, meaning: str) -> tuple[Attribute, Attribute]:
+    """A point that the middleware writes, as `NAME-x` and `NAME-y`."""
+    return points(f"{name}-x", meaning), points(f"{name}-y", "The same, downward")
+
+
+def coordinates(prefix: str, meaning: str, required: bool = False) -> tuple[Attribute, Attribute]:
+    """A point that rules give. `referents.point` reads it by the same prefix."""
+    x = Attribute(f"{prefix}x", "number", meaning, "points", required=required)
+    return x, replace(x, name=f"{prefix}y", meaning="The same, downward")
+
+
+def amount(
+    name: str, meaning: str, unit: str = "", default: int | None = None, least: int = 0, most: int = 1_000_000
+) -> Attribute:
+    return Attribute(name, "number", meaning, unit, default=default, least=least, most=most)
 
 
 def choice(name: str, values: tuple[str, ...], meaning: str, default: str | None = None) -> Attribute:

@@ -2,14 +2,12 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     PlainValidator,
     ValidationError,
@@ -17,7 +15,7 @@ from pydantic import (
 )
 
 from sorts.errors import UsageError, UserError, explain_fault
-from sorts.files import read_toml
+from sorts.sections import Section, Words, read_file
 from sorts.workbench.check import near_file, rule_file
 from sorts.workbench.scenarios.criteria import Criterion
 from sorts.workbench.scenarios.selection import Selection
@@ -29,9 +27,7 @@ MEASURES: Final = (*COUNTS, "spread", "distance", "explored", *ACCOUNTS)
 KINDS: Final = ("command", "operator", "rule", "percept", *MEASURES, "outcome")
 
 _Tick = Annotated[int, Field(ge=0, le=1_000_000, strict=True)]
-_Names = Annotated[
-    list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(min_length=1)
-]
+_Names = Annotated[Words, Field(min_length=1)]
 _Criterion = Annotated[Criterion, PlainValidator(Criterion.read)]
 _Selection = Annotated[Selection, PlainValidator(Selection.read)]
 _Length = Annotated[float, Field(ge=0, le=100_000)]
@@ -50,13 +46,7 @@ def _route(given: Any) -> Any:
     return [given] if isinstance(given, list) and given and not isinstance(given[0], list) else given
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        alias_generator=lambda name: name.rstrip("_").replace("_", "-"), extra="forbid", frozen=True
-    )
-
-
-class Condition(_Section):
+class Condition(Section):
     """A test of a figure of the world."""
 
     objects: _Criterion | None = None
@@ -149,7 +139,7 @@ class Expectation(Condition):
         return " ".join(filter(None, ("then" * self.then, super().__str__(), *when)))
 
 
-class Step(_Section):
+class Step(Section):
     """One `[[script]]`: an order to other players' units, or an ally's message. It is given once."""
 
     do: Literal["move", "attack", "hold", "release", "say"]
@@ -174,7 +164,7 @@ class Step(_Section):
         return self
 
 
-class Cue(_Section):
+class Cue(Section):
     """The keys that a test may add to one of its objects."""
 
     tag: Annotated[str, Field(pattern=r"^([^\W\d][\w-]*)?$")] = ""
@@ -182,7 +172,7 @@ class Cue(_Section):
     tick: _Tick = 0
 
 
-class TestFile(_Section):
+class TestFile(Section):
     agent: str
     game: Literal["orts", "microrts"] = "orts"
     opponent: str = "bot:idle"
@@ -222,10 +212,7 @@ class TestFile(_Section):
 
 
 def read_test(path: Path) -> TestFile:
-    try:
-        return TestFile.model_validate(read_toml(path))
-    except ValidationError as error:
-        raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors()[:20])) from None
+    return read_file(path, TestFile, _model_at)
 
 
 def take_cues(file: TestFile, path: Path) -> tuple[dict[str, Any], list[Cue]]:
@@ -237,7 +224,9 @@ def take_cues(file: TestFile, path: Path) -> tuple[dict[str, Any], list[Cue]]:
         try:
             cues.append(Cue.model_validate({key: given[key] for key in Cue.model_fields if key in given}))
         except ValidationError as error:
-            raise UserError(f"{path}: objects.{number}.{_explain(error.errors()[0])}") from None
+            raise UserError(
+                f"{path}: objects.{number}.{explain_fault(error.errors()[0], _model_at)}"
+            ) from None
     plain = [{key: value for key, value in it.items() if key not in Cue.model_fields} for it in objects]
     return file.situation | {"objects": plain}, cues
 
@@ -282,10 +271,7 @@ def _tests_under(path: Path) -> list[Path]:
     return sorted(found)
 
 
-def _explain(fault: Mapping[str, Any]) -> str:
-    def model_at(keys: tuple[int | str, ...]) -> type[_Section]:
-        if "and" in keys[:-1] or "when" in keys[:-1]:
-            return Condition
-        return TestFile if not keys[1:] else Step if keys[0] == "script" else Expectation
-
-    return explain_fault(fault, model_at)
+def _model_at(keys: tuple[int | str, ...]) -> type[Section]:
+    if "and" in keys[:-1] or "when" in keys[:-1]:
+        return Condition
+    return TestFile if not keys[1:] else Step if keys[0] == "script" else Expectation

@@ -11,6 +11,7 @@ from sorts.lab.contest import Contest
 from sorts.model.actions import ATTACK, STOP, no_actions
 from sorts.model.geometry import gap
 from sorts.model.kernel import Record, Table
+from sorts.model.places import distances
 from sorts.model.player import Player
 from sorts.model.view import ENEMY, MOVING, NOBODY, Setting, View
 from sorts.navigation import Navigator, Walkers
@@ -121,7 +122,7 @@ class _Puppeteer:
             enemies = enemies[np.isin(enemies["type"], [self._types.numbers[name] for name in step.targets])]
         if step.do == "move" or not kind.armed or not len(enemies):
             return False
-        foe = enemies[np.hypot(enemies["x"] - body["x"], enemies["y"] - body["y"]).argmin()]
+        foe = enemies[distances(enemies, (body["x"], body["y"])).argmin()]
         apart = gap(body, foe)
         if apart <= kind.range:
             self._walkers.halt(unit)
