@@ -27,6 +27,7 @@ READERS: Final[dict[str, str]] = {
 }
 
 _LINE = re.compile(r"^[ \t]*#@([\w-]+)[ \t]*(.*?)[ \t]*$", re.MULTILINE)
+_QUOTES: Final = "\"'“”‘’"  # noqa: RUF001
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,17 @@ def find_attachments(sources: Mapping[str, str]) -> Attachments:
     texts: dict[str, str] = {}
     for source, text in sources.items():
         for line in _LINE.finditer(text):
-            kind, given = line[1].lower(), line[2].strip('"').replace("\\", "/")
+            kind, given = line[1].lower(), line[2].strip(_QUOTES).replace("\\", "/")
             if kind not in READERS:
                 continue
             places = (Path(source).parent / given, RULES / given)
             path = next((place for place in places if place.is_file()), None)
             if path is None:
                 where = f"{source}:{text.count(chr(10), 0, line.start()) + 1}:1"
-                near = suggestion(given, (file.name for file in Path(source).parent.glob("*.toml")))
+                # By stems, as a shared suffix makes any two short names look alike.
+                stems = (file.stem for file in Path(source).parent.glob("*.toml"))
+                near = suggestion(Path(given).stem, stems)
+                near = near and f"{near[:-1]}.toml?"
                 raise UserError(
                     f"{where}: there is no file {given!r} beside this one or in the bundled rules.{near} "
                     f"Write `#@{kind} FILE`, alone on its line."
