@@ -57,7 +57,6 @@ def find_flank(side: Side, receipt: Receipt, arguments: Arguments) -> None:
 
 def find_target(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     from sorts.spatial.attack import exposed_target
-    from sorts.spatial.influence import strengths
 
     perception, types = side.perception, side.setting.types
     known, kind, limit = perception.known, arguments["kind"], arguments["most-threat"]
@@ -65,7 +64,7 @@ def find_target(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     if kind != "any":
         fits &= types.table["harvests" if kind == "worker" else kind]
     among = known[(known["side"] == ENEMY) & fits[known["type"]]]
-    strength = float(strengths(types, _members(side, arguments)).sum())
+    strength = float(types.strengths(_members(side, arguments)).sum())
     found = exposed_target(
         side.atlas, start(side, arguments), among, strength, np.inf if limit is None else limit
     )

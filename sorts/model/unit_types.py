@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,8 @@ class UnitTypes:
 
     def named(self, name: str) -> UnitType:
         return self._types[self.numbers[name]]
+
+    def strengths(self, things: NDArray[np.void]) -> NDArray[np.float64]:
+        """Of each thing that has a type and hit points, as the percept `strength` counts it."""
+        products: NDArray[np.float64] = things["hp"].clip(0) * self.table["damage_rate"][things["type"]]
+        return np.sqrt(products)

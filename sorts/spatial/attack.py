@@ -9,7 +9,8 @@ import shapely
 from sorts.model.kernel import Table
 from sorts.model.places import Point, distances, middle
 from sorts.spatial.atlas import Atlas, Route
-from sorts.spatial.ground import Field, along
+from sorts.spatial.ground import along
+from sorts.spatial.raster import Field
 
 _MARCH: Final = (
     0.5  # what a tile of the march to a staging point counts for, against one of the attack from it

@@ -8,12 +8,10 @@ from typing import Final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sorts.spatial.raster import cheapest_walks
+from sorts.spatial.raster import Field, Mask, cheapest_walks
 
 Cell = tuple[int, int]
 Cells = NDArray[np.int64]  # a row of x and y for each
-Mask = NDArray[np.bool_]  # [y, x], as all grids here
-Field = NDArray[np.float64]
 
 _STEPS: Final = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1))
 _LENGTHS: Final = np.hypot(*np.transpose(_STEPS))

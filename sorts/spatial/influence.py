@@ -5,19 +5,12 @@ from functools import lru_cache
 from typing import Final
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitType, UnitTypes
-from sorts.spatial.ground import Field
+from sorts.spatial.raster import Field
 
 _RESPONSE: Final = 16  # ticks of walking over which a unit's influence fades
-
-
-def strengths(types: UnitTypes, things: Table) -> NDArray[np.float64]:
-    """Of each thing, as the percept `strength` counts it."""
-    products: NDArray[np.float64] = things["hp"].clip(0) * types.table["damage_rate"][things["type"]]
-    return np.sqrt(products)
 
 
 def reach(kind: UnitType, tile: int) -> float:
@@ -40,7 +33,7 @@ def influence_map(types: UnitTypes, things: Table, shape: tuple[int, ...], tile:
     xs = (things["x"] // tile).astype(np.int64).clip(0, width - 1)
     ys = (things["y"] // tile).astype(np.int64).clip(0, height - 1)
     posts, post = np.unique((things["type"].astype(np.int64) * height + ys) * width + xs, return_inverse=True)
-    for key, strength in zip(posts.tolist(), np.bincount(post, strengths(types, things)), strict=True):
+    for key, strength in zip(posts.tolist(), np.bincount(post, types.strengths(things)), strict=True):
         kind, y, x = types[key // width // height], key // width % height, key % width
         disc = _disc(reach(kind, tile) / tile, fade(kind, tile) / tile, max(height, width))
         r = len(disc) // 2

@@ -12,7 +12,7 @@ from sorts.model.places import Point
 from sorts.model.view import CLIFF, UNKNOWN
 from sorts.spatial.atlas import Atlas
 from sorts.spatial.ground import Cells, along, cells_on
-from sorts.spatial.influence import fade, reach, strengths
+from sorts.spatial.influence import fade, reach
 from sorts.spatial.regions import Choke
 
 _MOUTH: Final = 1.0  # the clearance, in tiles, that the ground gains where a choke opens out
@@ -61,7 +61,7 @@ def between(atlas: Atlas, start: Point, goal: Point) -> Passage:
         cliffs,
         sum(math.dist(a, b) for a, b in pairwise(corners)),
         atlas.regions.crossed(way),
-        float(strengths(atlas.types, foes[near]).sum()),
+        float(atlas.types.strengths(foes[near]).sum()),
         float((atlas.terrain[way[:, 1], way[:, 0]] == UNKNOWN).mean()),
         way,
     )

@@ -13,8 +13,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from sorts.spatial.ground import Cell, Cells, Field, Ground, Mask, cells_on
-from sorts.spatial.raster import dilate, distance_to, label, smooth
+from sorts.spatial.ground import Cell, Cells, Ground, cells_on
+from sorts.spatial.raster import Field, Mask, dilate, distance_to, label, smooth
 
 _NARROWING: Final = 0.7  # the most that a choke's clearance may be of the lesser side's
 _LEAST_ROOM: Final = 0.25  # of the widest choke: the clearance below which open ground is only a nook

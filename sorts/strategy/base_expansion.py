@@ -60,7 +60,7 @@ def rank_fields(
     patches = patches[(hauls(depots, patches) > HAUL * setting.tile).all(axis=0)]
     enemies = known[known["side"] == ENEMY]
     theirs = kinds[enemies["type"]]
-    strengths = np.sqrt(enemies["hp"] * theirs["damage_rate"]) * ~theirs["harvests"]
+    strengths = setting.types.strengths(enemies) * ~theirs["harvests"]
     xy = np.column_stack((patches["x"], patches["y"]))
     labels = group(xy, np.zeros(len(patches), np.int64), _NEIGHBOURS * setting.tile)
     fields = []
