@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from glob import glob
+from itertools import islice
 from os.path import exists, expanduser
 from pathlib import Path
 
@@ -15,10 +16,11 @@ from sorts.engine.program import Program
 from sorts.engine.syntax import Call, Diagnostic, Position, RuleError, terms
 from sorts.errors import UserError, suggestion
 from sorts.files import RULES, find_agent, read_text
-from sorts.middleware.attachments import find_attachments
+from sorts.middleware.attachments import Attachments, find_attachments
 from sorts.middleware.tunables import Tunable, find_tunables
-from sorts.workbench.check.commands import CommandChecker
+from sorts.workbench.check.commands import ITINERARIES, CommandChecker
 from sorts.workbench.check.conditions import ConditionChecker
+from sorts.workbench.check.data_files import NameChecker, line_faults
 from sorts.workbench.check.findings import MAX_FINDINGS, Findings
 from sorts.workbench.check.flow import SENDER, Flow, TooIntricate
 from sorts.workbench.check.original import DIALECTS, original_memory
@@ -66,14 +68,19 @@ def check(player: str, unit_types: Iterable[str] = (), schema: bool = True) -> R
     program = read(path)
     dialect = player.partition(":")[0]
     tunables, bad_tunables = _tunables(program)
-    find_attachments(program.sources).tree({name: tunable.default for name, tunable in tunables.items()})
+    attached = find_attachments(program.sources)
+    attached.tree({name: tunable.default for name, tunable in tunables.items()})
     if not schema:
-        found = _inspect(program, without_schema)
+        found = _inspect(program, attached, without_schema)
     elif dialect in DIALECTS:
-        found = [f._replace(severity="warning") for f in _inspect(program, partial(original_memory, dialect))]
+        found = [
+            f._replace(severity="warning")
+            for f in _inspect(program, attached, partial(original_memory, dialect))
+        ]
     else:
         types = dict.fromkeys([*unit_types, *bundled_types()])
-        found = _inspect(program, partial(game_memory, types, tunables)) + bad_tunables
+        found = _inspect(program, attached, partial(game_memory, types, tunables)) + bad_tunables
+        found += islice(line_faults(program, attached), MAX_FINDINGS)
     kernel_only = [finding._replace(severity="warning") for finding in program.kernel_only]
     order = {file: number for number, file in enumerate(program.sources)}
     # Soar loads a call of an unknown function, and fails only when its rule fires.
@@ -115,7 +122,7 @@ def _tunables(program: Program) -> tuple[dict[str, Tunable], list[Diagnostic]]:
     return tunables, faults[:MAX_FINDINGS]
 
 
-def _inspect(program: Program, memory: Callable[[], Memory]) -> list[Diagnostic]:
+def _inspect(program: Program, attached: Attachments, memory: Callable[[], Memory]) -> list[Diagnostic]:
     """Passes over the rules until mending the typos found so far uncovers no more."""
     rules, findings, library = list(program.rules.values()), Findings(), _library_files(program)
     unread, mended, following = _unread_writes(program), -1, True
@@ -132,7 +139,10 @@ def _inspect(program: Program, memory: Callable[[], Memory]) -> list[Diagnostic]
         tested = {
             n for rule in rules for c in flattened(rule.conditions) for n in flow.tested_names(c.attribute)
         }
-        commands = CommandChecker(flow, findings, tested, SENDER in program.rules)
+        commands = CommandChecker(
+            flow, findings, tested, SENDER in program.rules, ITINERARIES in program.rules
+        )
+        names = NameChecker(flow, findings, attached)
         for rule, bindings in zip(rules, flow.bindings, strict=True):
             if rule.position.file in library:  # it tests for whatever an agent might ask of it
                 continue
@@ -140,6 +150,8 @@ def _inspect(program: Program, memory: Callable[[], Memory]) -> list[Diagnostic]
             warn = ":default" not in rule.flags and len(findings.found) < MAX_FINDINGS
             ConditionChecker(flow, findings, warn).check(rule.conditions, bindings)
             commands.check(rule, bindings)
+            if warn:
+                names.check(rule)
             if findings.full:
                 break
     return list(findings.found.values())

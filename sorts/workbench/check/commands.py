@@ -1,23 +1,32 @@
 """Finds the commands that the middleware would refuse, whatever the state of the game."""
 
 from collections import defaultdict
+from typing import Final
 
 from sorts.engine.syntax import Action, Call, Position, Rule, Variable, bound_by
 from sorts.middleware.schema.terms import Attribute, CommandType
 from sorts.workbench.check.findings import Findings, kind_of, nearest, wrong_value
-from sorts.workbench.check.flow import Bindings, Flow, items, writes
+from sorts.workbench.check.flow import Bindings, Flow, items, values_of, writes
 from sorts.workbench.check.shapes import ANYTHING, Name, Shape, is_numeric
+
+ITINERARIES: Final = "drill*itinerary*propose"  # the rule of lib/drill.soar that sends them
 
 
 class CommandChecker:
-    """`tested` has every attribute that some rule tests. `sends` says whether lib/send.soar is loaded."""
+    """`tested` has every attribute that some rule tests.
 
-    def __init__(self, flow: Flow, findings: Findings, tested: set[Name], sends: bool) -> None:
+    `sends` and `drills` say whether lib/send.soar and lib/drill.soar are loaded.
+    """
+
+    def __init__(self, flow: Flow, findings: Findings, tested: set[Name], sends: bool, drills: bool) -> None:
         self._memory = flow.memory
         self._strays = flow.strays
         self._findings = findings
         self._tested = tested
         self._sends = sends
+        state = [flow.memory.state] if drills and "queue" in flow.memory.commands else []
+        self._orders = values_of(values_of(state, ["itinerary"]), ["order"])
+        self._drills = values_of(state, ["itinerary", "drill"]) | self._orders
 
     def check(self, rule: Rule, bindings: Bindings) -> None:
         existing = bound_by(rule.conditions)
@@ -38,6 +47,22 @@ class CommandChecker:
                 for action in written:
                     if action.attribute == "send" and isinstance(action.value, str):
                         self._send(action, shape, written, bindings)
+            elif shape in self._drills:
+                self._drill(shape, written, owner not in existing, bindings)
+
+    def _drill(self, shape: Shape, written: list[Action], is_new: bool, bindings: Bindings) -> None:
+        """A drill, an itinerary or one of its orders, whose attributes become parameters."""
+        queue = self._memory.commands["queue"].command
+        assert queue is not None
+        self._values(queue, written, bindings)
+        given = (
+            shape.amended
+            | self._strays
+            | {a.attribute if isinstance(a.attribute, str) else ANYTHING for a in written}
+        )
+        if is_new and shape in self._orders and not given & {"step", ANYTHING}:
+            message = "an itinerary's order needs a ^step, or it is never sent."
+            self._findings.add("warning", written[0].position, message, "missing")
 
     def _link(
         self,
