@@ -1,6 +1,6 @@
 """What became of an operator in a decision, by Soar's preference semantics."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from sorts.engine.interface import Value
@@ -44,12 +44,24 @@ def _worth(operator: Operator) -> float:
     )
 
 
-def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
+def differences(mind: Mind, decided: Decided) -> dict[Value, str]:
+    """For each operator, the first few constants that tell it from others of its name."""
+    traits: dict[Value, set[str]] = {operator.id: set() for operator in decided.operators}
+    for fact, _ in mind.facts.values():
+        if fact.id in traits and not fact.link:
+            traits[fact.id].add(f" ^{fact.attribute} {fact.value}")
+    shared: dict[str | None, set[str]] = {}
+    for operator in decided.operators:
+        shared[operator.name] = shared.get(operator.name, traits[operator.id]) & traits[operator.id]
+    return {o.id: "".join(sorted(traits[o.id] - shared[o.name])[:3]) for o in decided.operators}
+
+
+def fate(operator: Operator, decided: Decided, rule_name: RuleName, traits: Mapping[Value, str]) -> Fate:
     rivals = {rival.id: rival for rival in decided.operators}
 
     def title(id: Value | None) -> str:
         rival = rivals.get(id) if id is not None else None
-        return f"{rival.name} ({id})" if rival and rival.name else str(id)
+        return f"{rival.name} ({id}{traits[rival.id]})" if rival and rival.name else str(id)
 
     def cite(made: Preference) -> str:
         words = " ".join(str(word) for word in (made.value, made.mark, made.referent) if word is not None)
@@ -91,7 +103,10 @@ def fate(operator: Operator, decided: Decided, rule_name: RuleName) -> Fate:
         return Fate(False, f"{lost}: it was worst, by {cite(made)}.")
     if winner in rivals and operator.id in decided.candidates and _worth(operator) != _worth(rivals[winner]):
         values = f"theirs add up to {_worth(operator):.4g} and {_worth(rivals[winner]):.4g}"
-        return Fate(False, f"{lost}: the exploration policy chose by numeric preferences, and {values}.")
+        luck = " The lesser came up by chance." * (_worth(operator) > _worth(rivals[winner]))
+        return Fate(
+            False, f"{lost}: the exploration policy chose by numeric preferences, and {values}.{luck}"
+        )
     if winner is not None:
         how = "one was drawn by chance" if operator.id in decided.candidates else "the selected one stays"
         return Fate(False, f"{lost}: neither was better, so {how}.")

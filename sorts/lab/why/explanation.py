@@ -31,7 +31,7 @@ from sorts.lab.replays.records import (
     RuleText,
 )
 from sorts.lab.why.attention import find_oversight
-from sorts.lab.why.choices import Fate, fate, standing
+from sorts.lab.why.choices import Fate, differences, fate, standing
 from sorts.lab.why.conditions import Matching, Step, match
 from sorts.lab.why.phrasing import origin, triple
 from sorts.lab.why.symbols import Id, accepts
@@ -177,12 +177,20 @@ class _Inquiry:
             self._match(mind)
         if live and self._firing is None:
             self._keep(mind, live[-1])
-        proposals = {(made.id, made.value) for f in live for made in f.fired.preferences if _proposes(made)}
+        proposals = {
+            (made.id, made.value): f for f in live for made in f.fired.preferences if _proposes(made)
+        }
         for state in sorted({state for state, _ in proposals}):
             current = decided if decided and decided.state == state else standing(mind, state)
+            traits = differences(mind, current) if current else {}
             for operator in current.operators if current else ():
                 if current and (state, operator.id) in proposals:
-                    new, old = fate(operator, current, self._replay.rule_name), self._fates.get(operator.id)
+                    new, old = (
+                        fate(operator, current, self._replay.rule_name, traits),
+                        self._fates.get(operator.id),
+                    )
+                    if new.selected:  # of several matches, this is the one to show
+                        self._keep(mind, proposals[state, operator.id])
                     if old is None or (not old.selected and (new.selected or current is decided)):
                         self._fates[operator.id] = new
 
