@@ -5,6 +5,7 @@ from collections import Counter
 from rich.console import Console
 from rich.table import Table
 
+from sorts.agent import Agent
 from sorts.lab.contest import Contest
 from sorts.lab.result import Result
 
@@ -24,13 +25,22 @@ def print_summary(contest: Contest, result: Result) -> None:
     table.columns[0].overflow = "fold"
     for name in ("score", "decisions", "commands", "refused", "stuck"):
         table.add_column(name, justify="right")
-    for player in result.players:
+    teams = contest.world.setting(0).teams
+    for seat, player in zip(contest.seats, result.players, strict=True):
+        is_ally = seat != contest.seats[0] and teams[seat] == teams[contest.seats[0]]
         figures = (player.decisions, player.commands, player.refused, f"{player.stuck:.1%}")
-        table.add_row(player.name, str(player.score), *(map(str, figures) if player.decisions else ()))
+        table.add_row(
+            player.name + " (ally)" * is_ally,
+            str(player.score),
+            *(map(str, figures) if player.decisions else ()),
+        )
     console.print(table)
-    for player in result.players:
-        if player.refusals:
-            reasons = ", ".join(f"{reason} {count}" for reason, count in player.refusals.items())
+    for seat, player in zip(contest.seats, result.players, strict=True):
+        if player.refusals and isinstance(agent := contest.players[seat], Agent):
+            first = {reason: f" (first: {words})" for reason, words in agent.dispatcher.examples.items()}
+            reasons = ", ".join(
+                f"{reason} {count}{first.get(reason, '')}" for reason, count in player.refusals.items()
+            )
             console.print(f"Refused for {player.name}: {reasons}", soft_wrap=True)
     spent = result.seconds
     console.print(

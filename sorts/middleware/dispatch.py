@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from sorts.engine.interface import Command
 from sorts.events import Listener
@@ -42,12 +43,18 @@ _HANDLERS: dict[str, Callable[[Side, Receipt, Arguments], None]] = {
 }
 
 
+def _quoted(command: Command, parameter: str) -> str:
+    values = (f"{value!s:.60}" for name, value in command.parameters if name == parameter)
+    return " ".join([command.name, f"^{parameter}", *islice(values, 3)])
+
+
 class Dispatcher:
     def __init__(self, side: Side, listener: Listener | None = None) -> None:
         self.side = side
         self.listener = listener
         self.accepted = 0  # orders to groups
         self.refusals: Counter[str] = Counter()  # of any command, by reason
+        self.examples: dict[str, str] = {}  # by reason, the first parameter that was at fault
         self.changed: dict[Receipt, None] = {}  # answers that the rules have yet to hear
         self._recent: deque[int] = deque()  # the ticks of the orders in the last RATE_WINDOW
 
@@ -67,6 +74,8 @@ class Dispatcher:
                 self._execute(receipt)
             except RefusedError as refusal:
                 self.refusals[refusal.reason] += 1
+                if refusal.parameter and refusal.reason not in self.examples:
+                    self.examples[refusal.reason] = _quoted(receipt.command, refusal.parameter)
                 receipt.settle("refused", refusal.reason, refusal.parameter)
         self.side.look_again(vision_changed=bool(looks))
         return receipts
