@@ -112,7 +112,8 @@ class Knowledge:
         try:
             data = json.loads(text)
         except json.JSONDecodeError as error:
-            raise self._refusal(f"this is not valid JSON: {error.msg}", error.lineno, error.colno) from None
+            reason = f"this is not valid JSON: {error.msg}{' this place' * error.msg.endswith(' at')}"
+            raise self._refusal(reason, f":{error.lineno}:{error.colno}") from None
         except (RecursionError, ValueError):
             raise self._refusal("this is not a knowledge file") from None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
@@ -128,8 +129,8 @@ class Knowledge:
             where = ".".join(str(key + 1 if isinstance(key, int) else key) for key in fault["loc"])
             raise self._refusal(f"{where}: {fault['msg']}") from None
 
-    def _refusal(self, reason: str, line: int = 1, column: int = 1) -> UserError:
-        return UserError(f"{self._shown}:{line}:{column}: {reason}. The file is left as it is.")
+    def _refusal(self, reason: str, place: str = "") -> UserError:
+        return UserError(f"{self._shown}{place}: {reason}. The file is left as it is.")
 
 
 def _text(contents: _Contents) -> str:
