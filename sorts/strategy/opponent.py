@@ -24,6 +24,10 @@ HALF_LIFE: Final = 960  # ticks in which the sighting of a unit loses half its w
 _PACE: Final = 1.3  # an opponent may be so many times faster or slower than the tree says
 _STRAY: Final = 0.3  # of any type, a line is forgiven about this many
 _AT_HOME: Final = 0.3  # the share of its soldiers that a look at a base should find
+# A building is a decision, and not a count that varies by chance, so it weighs so many times a unit.
+_EXTRA_BUILDING: Final = 16
+_MISSING_BUILDING: Final = 2
+_DECISIVE: Final = 4.0  # the most evidence, in nats, that one type of building gives
 _UNTIMELY: Final = 4.0  # the most evidence, in nats, that an attack's time gives; its type gives as much
 _MARCH: Final = 1.2  # an attack arrives by so many times the tick on which it is ready
 _NEVER: Final = 1e6
@@ -99,7 +103,9 @@ class OpponentModel:
         clarity = look.share * self._found * np.where(self._mobile, fading(tick - look.tick), 1.0)
         least = self._least[self._row(look.tick / _PACE)] * clarity
         expected = np.clip(made, np.minimum(least, most), most) + 1e-9
-        surprise = (made * np.log((made + 1e-9) / expected) - made + expected).sum(axis=1)  # Poisson deviance
+        deviance = made * np.log((made + 1e-9) / expected) - made + expected  # Poisson's
+        stakes = np.minimum(deviance * np.where(made > most, _EXTRA_BUILDING, _MISSING_BUILDING), _DECISIVE)
+        surprise = np.where(self._mobile, deviance, stakes).sum(axis=1)
         odds = self._prior - surprise - self._mistimed(tick, attack)
         belief = np.exp(odds - odds.max())
         self.belief = belief / belief.sum()

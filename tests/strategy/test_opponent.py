@@ -89,6 +89,12 @@ def test_workers_at_the_gate_are_a_worker_rush():
     assert reader.likeliest(400)[0] == "worker-rush"
 
 
+def test_a_second_barracks_gives_an_all_in_away():
+    reader = model()
+    reader.weigh(400, counts(worker=8, marine=4, barracks=2, control_center=1), Look(0.85, 300), None)
+    assert reader.likelihoods()["marine-all-in"] > 0.7
+
+
 def test_openings_on_record_set_the_prior():
     assert model(openings=["tank-timing"] * 3).likelihoods()["tank-timing"] > 0.6
 
