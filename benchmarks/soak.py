@@ -188,8 +188,8 @@ def main():
     tally, left, sizes = Counter(failed=0), [], []
     for played in range(1, options.games + 1):
         left += try_game(options.first + played - 1, options.whole_every, tally)
+        gc.collect()  # as a match does
         if played % len(CARD) == 0 or played == options.games:
-            gc.collect()
             tally["never freed"] += sum(part() is not None for part in left)
             left.clear()
             sizes.append((played, sys.getallocatedblocks(), psutil.Process().memory_info().rss / 2**20))
@@ -198,7 +198,7 @@ def main():
             print(f"{played} games: {counts}; {size}, {time.process_time():.0f} s", flush=True)
     # The earlier games load modules and kernels as they first need them.
     games, blocks, megabytes = (
-        last - middle for middle, last in zip(sizes[len(sizes) // 2], sizes[-1], strict=True)
+        last - middle for middle, last in zip(sizes[(len(sizes) - 1) // 2], sizes[-1], strict=True)
     )
     print(
         f"Over the last {games} games, memory grew by {blocks / max(games, 1):.0f} blocks a game "

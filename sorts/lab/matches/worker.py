@@ -63,12 +63,14 @@ def serve(pulse_file: str) -> None:
                 while not contest.world.over:
                     contest.step()
                 reply = contest.result()
+            del contest
         except Exception as error:
             reply = _blame(fixture, pulse.culprit, error)
         pulse.turn(None)
         sys.stdout.flush()
         pickle.dump(reply, replies)
         replies.flush()
+        gc.collect()  # a finished game is one big cycle, and collections are otherwise rare
 
 
 def _listen(requests: IO[bytes], fixtures: SimpleQueue[Fixture]) -> None:
