@@ -92,6 +92,11 @@ class Harvest(Behaviour):
         self.state, self.balks = "waiting", self.balks + 1
         self.hands.wake_in(self, self.balks - 1)
 
+    def rest(self, ticks: int) -> None:
+        """There is no room for it now."""
+        self.state = "waiting"
+        self.hands.wake_in(self, ticks)
+
     def on(self, event: Event) -> None:
         walking = self.state in ("outbound", "homebound")
         match self.state, event:

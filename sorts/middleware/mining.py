@@ -4,6 +4,7 @@ Each time a worker sets out, it gets the route that should bring its load home s
 standing spot in the timetable. One that cannot be booked goes as an ordinary walker.
 """
 
+import cmath
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -39,6 +40,10 @@ _BLAME: Final = 20  # and the lateness that it is charged with
 _BALKS: Final = 2  # tries at a booking, since a walker upsets booked traffic
 _FAR: Final = 150  # ticks of walking beyond which a leg may not fit in the timetable
 _NEAR: Final = 8  # and within which one without a booking would only crowd its goal
+_CROWD: Final = 32  # trips at once for each depot; more only jam its doors
+_DOORS: Final = 0.25  # unless the hauls are so long that fewer loads than this come in a tick
+_ASIDE: Final = 12  # tiles from the depot at which the rest wait
+_REST: Final = 96  # ticks before they ask again
 _QUEUE: Final = 3  # tiles from a patch at which a walker waits for its turn
 _CLAIM: Final = 130  # ticks after a spot's last booking for which traffic keeps off it
 _LAST_CALL: Final = 6  # ticks in hand for the game's last delivery
@@ -195,6 +200,9 @@ class MiningCoordinator:
             self._find_other_work(worker)
             return
         route = trip.route
+        if self._is_spare(worker, route.depot):
+            self._stand_aside(worker, route)
+            return
         self._trips[unit] = trip
         self._served[route.depot] += 1
         way = self.timetable.join(worker.place, route.points[::-1], kind.radius)
@@ -231,6 +239,25 @@ class MiningCoordinator:
             reach = _QUEUE * self.hands.setting.tile if taken else kind.dig_reach
             self._walkers.approach(view, unit, route.patch, reach, np.array(way)[1:-1])
         worker.head_for("outbound", route.patch, arrival)
+
+    def _is_spare(self, worker: Harvest, depot: int) -> bool:
+        crowd, kind = len(self._trips) / len(self.routes.depots), worker.kind
+        if crowd < _CROWD:
+            return False
+        shortest = next(self.routes.choices(depot, kind, worker.patches))
+        return crowd >= _DOORS * (2 * shortest.length / kind.speed + kind.capacity * kind.dig_time)
+
+    def _stand_aside(self, worker: Harvest, route: Route) -> None:
+        """Send a spare worker to wait well away from the depot, and not on the side of the patches."""
+        depot, tile = complex(*self.routes.hulls[route.depot][:2]), self.hands.setting.tile
+        out, field = complex(*worker.place) - depot, complex(*route.spot) - depot
+        turn = cmath.phase(out / field)
+        self.timetable.release(worker.unit)
+        if abs(out) < (_ASIDE - 3) * tile or abs(turn) < 1:
+            bearing = cmath.phase(field) + math.copysign(max(abs(turn), math.pi / 2), turn)
+            way = cmath.rect(_ASIDE * tile, bearing)
+            self.hands.walk(worker.unit, self.hands.on_map(depot + way), 2 * tile)
+        worker.rest(_REST)
 
     def _claim(self, route: Route, radius: float) -> None:
         """Keep traffic off a spot. It takes the place of any that it overlaps, from an earlier laying."""

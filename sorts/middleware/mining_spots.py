@@ -179,7 +179,8 @@ class SpotLayer:
             x, y = kept[-1]
             onward = [*points[1:], beside(x, y, self._depot, radius + self._worker.deliver_reach)]
             for n in reversed(range(len(onward))):
-                if passes(navigator.clearance, navigator.cell, self._spots, x, y, *onward[n], radius):
+                to_x, to_y = onward[n]
+                if passes(navigator.clearance, navigator.cell, self._spots, x, y, to_x, to_y, radius):
                     break
             else:
                 if len(kept) == 1:

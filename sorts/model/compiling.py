@@ -82,8 +82,8 @@ def _describe(value: object) -> object:
         return value
     if isinstance(value, np.ndarray):
         return value.dtype.descr, value.shape, value.tobytes()
-    if isinstance(value, types.BaseNamedTuple):
-        return _describe((value.instance_class, *value))
+    if isinstance(value, types.NamedTuple | types.NamedUniTuple):
+        return _describe((value.instance_class, *value.types))
     if isinstance(value, tuple):
         return getattr(value, "_fields", None), [*map(_describe, value)]
     if hasattr(value, "__name__"):
@@ -103,14 +103,15 @@ class _Shelf(NullCache):
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
-        self._stem = f"{kernel.__name__}.{_digest(kernel.__module__, sys.implementation.cache_tag)}"
+        self._stem = f"{kernel.py_func.__name__}.{_digest(kernel.__module__, sys.implementation.cache_tag)}"
 
     @cached_property
     def _store(self) -> Any:
         return CompileResultCacheImpl(self._kernel.py_func)  # a RuntimeError if no folder can be written
 
     def _path(self, signature: Any) -> Path:
-        machine = self._kernel.targetctx.codegen().magic_tuple()
+        context: Any = self._kernel.targetctx
+        machine = context.codegen().magic_tuple()
         variant = _digest(numba.__version__, np.__version__, machine, signature)
         name = f"{self._stem}.{self._kernel.fingerprint}.{variant}.nbc"
         return Path(self._store.locator.get_cache_path(), name)
@@ -161,4 +162,4 @@ class _PartLibrary(JITCodeLibrary):
 
 class _PartCompiler(Compiler):
     def __init__(self, typing: Any, target: Any, _: None, *rest: Any) -> None:
-        super().__init__(typing, target, _PartLibrary(target.codegen(), "part"), *rest)
+        super().__init__(typing, target, _PartLibrary(target.codegen(), "part"), *rest)  # type: ignore[no-untyped-call]

@@ -23,7 +23,7 @@ def kernel(function: _F) -> _F:
 
     A kernel cannot make or return an array: without reference counts, calls between kernels cost far less.
     """
-    return function if config.DISABLE_JIT else cast(_F, Kernel(function))
+    return function if config.DISABLE_JIT else cast(_F, Kernel(function))  # type: ignore[attr-defined]
 
 
 @contextmanager

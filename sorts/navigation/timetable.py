@@ -24,15 +24,14 @@ _EXIT: Final = 4  # steps
 _EXIT_TIME: Final = 12  # ticks
 
 # Greed, grain, span, breadth and a share of effort (see `GOAL`), from careful to hasty.
-_TRIES: Final = ((1.1, 1.5, 2, 60, 6), (1.6, 3.0, 20, 40, 4))
+_CAREFUL: Final = ((1.1, 1.5, 2, 60, 8), (1.25, 2.0, 4, 40, 6), (1.6, 3.0, 20, 40, 4))
 _SHARE: Final = 25  # nodes for each tick that a leg may take
-# Care gains under a tick on a short leg. On a long one it gains 2%, which only a race for minerals repays.
+# Care gains about 2% of the income, which only a race for minerals repays.
 _BRISK: Final = ((1.3, 2.0, 4, 20, 3),)
-_SHORT: Final = 22  # ticks
 _GLANCE: Final = ((1.6, 2.0, 4, 6, 1),)  # for a few steps
 # The care that planning can afford is counted in nodes, not in seconds, so that a seed fixes the game.
-_INCOME: Final = 2000  # a tick
-_SAVINGS: Final = 60_000
+_INCOME: Final = 4000  # a tick
+_SAVINGS: Final = 150_000
 
 
 class Hull(NamedTuple):
@@ -173,8 +172,7 @@ class Timetable:
         ]
         navigator = self._navigator
         self._spent = max(self._spent, view.tick * _INCOME - _SAVINGS)
-        careful = self._alone and leg.latest - start >= _SHORT
-        tries = _TRIES[self._spent > view.tick * _INCOME :] if careful else _BRISK
+        tries = _CAREFUL if self._alone and self._spent <= view.tick * _INCOME else _BRISK
         for *care, share in tries if leg.stay else _GLANCE:
             self._searches += 1
             effort = share * _SHARE * (leg.latest - start)

@@ -11,9 +11,8 @@ from sorts.model.kernel import Table
 from sorts.model.places import Point
 from sorts.model.unit_types import UnitTypes
 from sorts.model.view import ALLY, CLIFF, ENEMY, OBJECT, UNFINISHED
-from sorts.spatial.ground import Cell, Cells, Ground, Walks, along, cells_on
+from sorts.spatial.ground import Cell, Cells, Field, Ground, Walks, along, cells_on
 from sorts.spatial.influence import influence_map
-from sorts.spatial.raster import Field
 from sorts.spatial.regions import Regions
 
 _BUILT_ON = 4.0  # the toll of a tile under a building or a patch. It is no wall, as goals often lie on one

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 import numpy as np
-import shapely
+from scipy.spatial import KDTree
 
 from sorts.model.kernel import Table
 from sorts.model.places import Point, distances, middle
 from sorts.spatial.atlas import Atlas, Route
-from sorts.spatial.ground import along
-from sorts.spatial.raster import Field
+from sorts.spatial.ground import Field, along
 
 _MARCH: Final = (
     0.5  # what a tile of the march to a staging point counts for, against one of the attack from it
@@ -103,9 +102,9 @@ def exposed_target(
     allowed = np.isfinite(walk) & (threat <= most_threat)
     if not allowed.any():
         return None
-    points = np.asarray(shapely.points(places))
-    one, other = shapely.STRtree(points).query(points, "dwithin", _CLUSTER * atlas.tile)  # itself included
-    value = np.bincount(one, kinds["cost"][other], len(among))
+    pairs = KDTree(places).query_pairs(_CLUSTER * atlas.tile, output_type="ndarray")
+    one, other = np.concatenate((pairs, pairs[:, ::-1])).T
+    value = kinds["cost"] + np.bincount(one, kinds["cost"][other], len(among))
     frailty = 2 - among["hp"] / np.maximum(kinds["hp"], 1)
     appeal = (value + 1) * frailty / (1 + threat / max(strength, 1)) ** 2 / (1 + walk / _FAR)
     best = np.where(allowed, appeal, -np.inf).argmax()

@@ -7,11 +7,13 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-from sorts.spatial.raster import Field, Mask, cheapest_walks
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 Cell = tuple[int, int]
 Cells = NDArray[np.int64]  # a row of x and y for each
+Mask = NDArray[np.bool_]  # [y, x], as all grids here
+Field = NDArray[np.float64]
 
 _STEPS: Final = ((-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1))
 _LENGTHS: Final = np.hypot(*np.transpose(_STEPS))
@@ -25,7 +27,7 @@ class Walks:
     """The cheapest walk to every cell."""
 
     cost: Field  # infinite where there is none
-    _previous: NDArray[np.int64]
+    _previous: NDArray[np.int32]
 
     def to(self, goal: Cell) -> Cells | None:
         """Every cell on the way, from the start to the goal."""
@@ -55,7 +57,9 @@ class Ground:
         self.tails, step = np.nonzero(legal.reshape(-1, len(_STEPS)))  # each step, between flat cell numbers
         self.heads = self.tails + np.array([y * width + x for x, y in _STEPS])[step]
         self._lengths = _LENGTHS[step]
-        self._firsts = np.concatenate(([0], legal.sum(axis=-1).cumsum()))
+        starts = np.concatenate(([0], legal.sum(axis=-1).cumsum()))
+        links = (self._lengths.copy(), self.heads.astype(np.int32), starts.astype(np.int32))
+        self._graph = csr_array(links, shape=(height * width, height * width))
 
     def nearest(self, cell: Cell) -> Cell:
         """The nearest passable cell, or this one if none is."""
@@ -67,10 +71,10 @@ class Ground:
 
     def walks(self, starts: Cell | Mask, tolls: Field | None = None) -> Walks:
         """From a cell, or the best of many. A step costs its length times the toll where it ends."""
-        prices = self._lengths if tolls is None else self._lengths * tolls.ravel()[self.heads]
+        self._graph.data[:] = self._lengths if tolls is None else self._lengths * tolls.ravel()[self.heads]
         width = self.passable.shape[1]
         first = [starts[1] * width + starts[0]] if isinstance(starts, tuple) else np.flatnonzero(starts)
-        cost, previous = cheapest_walks(self._firsts, self.heads, prices, np.asarray(first))
+        cost, previous, _ = dijkstra(self._graph, indices=first, return_predecessors=True, min_only=True)
         return Walks(np.where(self.passable, cost.reshape(self.passable.shape), np.inf), previous)
 
     def straighten(self, way: Cells, tolls: Field | None = None) -> Cells:

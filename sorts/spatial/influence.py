@@ -8,7 +8,7 @@ import numpy as np
 
 from sorts.model.kernel import Table
 from sorts.model.unit_types import UnitType, UnitTypes
-from sorts.spatial.raster import Field
+from sorts.spatial.ground import Field
 
 _RESPONSE: Final = 16  # ticks of walking over which a unit's influence fades
 

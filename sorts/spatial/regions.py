@@ -12,9 +12,10 @@ from typing import Final
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.cluster.hierarchy import DisjointSet
 
-from sorts.spatial.ground import Cell, Cells, Ground, cells_on
-from sorts.spatial.raster import Field, Mask, dilate, distance_to, label, smooth
+from sorts.spatial.ground import Cell, Cells, Field, Ground, Mask, cells_on
 
 _NARROWING: Final = 0.7  # the most that a choke's clearance may be of the lesser side's
 _LEAST_ROOM: Final = 0.25  # of the widest choke: the clearance below which open ground is only a nook
@@ -41,10 +42,12 @@ class Regions:
     def __init__(self, ground: Ground, widest: float = 8) -> None:
         self._passable = ground.passable
         self._walls = ~np.pad(ground.passable, 1)
-        self.clearance: Field = distance_to(self._walls)[1:-1, 1:-1]
+        self.clearance: Field = np.asarray(ndimage.distance_transform_edt(~self._walls))[1:-1, 1:-1]
         self._room = _LEAST_ROOM * widest
-        walls = label(self._walls, diagonal=True)
-        long = _spans(walls) >= _LEAST_WALL * widest
+        walls = np.zeros(self._walls.shape, np.int32)
+        ndimage.label(self._walls, np.ones((3, 3)), output=walls)
+        spans = [math.hypot(*(side.stop - side.start for side in box)) for box in ndimage.find_objects(walls)]
+        long = np.array([0, *spans]) >= _LEAST_WALL * widest
         cuts: dict[Cell, tuple[Cell, Cell]] = {}
         taken = np.zeros(self._walls.shape, np.bool_)
         for x, y in self._saddles(ground, widest):
@@ -86,7 +89,7 @@ class Regions:
         """Join the basins of the clearance from the top down, and yield where two high ones meet low."""
         height = self.clearance.ravel()
         # Smoothing breaks ties, so that a corridor is lowest in its middle.
-        order = np.argsort(height + 1e-3 * smooth(self.clearance, 7).ravel(), kind="stable")
+        order = np.argsort(height + 1e-3 * ndimage.uniform_filter(self.clearance, 7).ravel(), kind="stable")
         rank = np.empty_like(order)
         rank[order] = np.arange(len(order))
         best = rank.copy()
@@ -102,17 +105,14 @@ class Regions:
         chosen = down[np.sort(firsts)]
         pairs = np.column_stack((top[tails[chosen]], top[heads[chosen]], order[passes[chosen]]))
         peaks = {basin: height.item(basin) for basin in np.unique(pairs[:, :2]).tolist()}
-        joined = {basin: [basin] for basin in peaks}  # each one's set, which goes by its first
+        joined = DisjointSet(peaks)
         for one, other, cell in pairs.tolist():
-            lesser, greater = sorted((peaks[joined[one][0]], peaks[joined[other][0]]))
+            lesser, greater = sorted((peaks[joined[one]], peaks[joined[other]]))
             narrow = height[cell] <= min(_NARROWING * lesser, widest / 2 + 1)
             if narrow and lesser >= self._room:
                 yield cell % self.clearance.shape[1], cell // self.clearance.shape[1]
-            if joined[one] is not joined[other]:
-                few, many = sorted((joined[one], joined[other]), key=len)
-                many += few
-                joined |= dict.fromkeys(few, many)
-                peaks[many[0]] = greater
+            joined.merge(one, other)
+            peaks[joined[one]] = greater
 
     def _ends(self, middle: Cell) -> tuple[Cell, Cell] | None:
         """The two walls, on opposite sides of a cell and about as near as any, that are nearest each other."""
@@ -130,17 +130,20 @@ class Regions:
         return (x + int(one.real), y + int(one.imag)), (x + int(other.real), y + int(other.imag))
 
     def _label(self, cuts: Mask) -> NDArray[np.int32]:
-        labels = label(self._passable & ~cuts)
+        labels = np.zeros(cuts.shape, np.int32)
+        ndimage.label(self._passable & ~cuts, output=labels)
         # A cut's cells, and any sliver that it parts from the rest, go to a region beside them.
         roomy = np.bincount(labels[self.clearance >= self._room], minlength=labels.max() + 1) > 0
         labels[~roomy[labels]] = 0
+        cross = ndimage.generate_binary_structure(2, 1)
         while True:
-            grown = dilate(labels)
+            grown = ndimage.grey_dilation(labels, footprint=cross)
             fresh = self._passable & (labels == 0) & (grown > 0)
             if not fresh.any():
                 break
             labels[fresh] = grown[fresh]
-        islands = label(self._passable & (labels == 0))
+        islands = np.zeros(cuts.shape, np.int32)
+        ndimage.label(self._passable & (labels == 0), output=islands)
         labels[islands > 0] = islands[islands > 0] + labels.max()
         numbers = np.cumsum(np.bincount(labels[self._passable], minlength=1) > 0) - 1
         return np.where(self._passable, numbers[labels], NO_REGION).astype(np.int32)
@@ -152,14 +155,3 @@ class Regions:
         near = self.labels[window]
         others = near[(near != own) & (near != NO_REGION)]
         return own, int(np.bincount(others).argmax()) if len(others) else own
-
-
-def _spans(labels: NDArray[np.int32]) -> Field:
-    """By label, the diagonal of the box round its cells. It is 0 for the cells that have none."""
-    cells = labels.nonzero()
-    low, high = np.full((2, labels.max() + 1), max(labels.shape)), np.zeros((2, labels.max() + 1), np.int64)
-    for axis in (0, 1):
-        np.minimum.at(low[axis], labels[cells], cells[axis])
-        np.maximum.at(high[axis], labels[cells], cells[axis] + 1)
-    spans: Field = np.hypot(*(high - low).clip(0))
-    return spans

@@ -19,7 +19,6 @@ from sorts.model.view import CLIFF, OBJECT, OWN, UNKNOWN
 from sorts.navigation.clearance import stamp
 from sorts.navigation.navigator import Navigator, hulls
 from sorts.navigation.walking import beside
-from sorts.spatial.raster import dilate, label
 from sorts.strategy.forecast import HAUL, hauls, own_depots
 
 Points = NDArray[np.float64]
@@ -107,6 +106,8 @@ class Ground:
         """Whether units of every size could still get from any side of a building there to any other."""
         if self.roomy.flat[index]:
             return True
+        from scipy.ndimage import binary_dilation, label  # slow to import, and seldom needed
+
         navigator, cell, tile = self._navigator, self._navigator.cell, self._navigator.setting.tile
         (x, y), explored = self.place(index)
         margin = self._lane + _DETOUR * tile
@@ -131,7 +132,7 @@ class Ground:
         radii = {kind.radius for kind in navigator.setting.types if kind.speed > 0}
         for room in sorted({*radii, *(radius + cell / 4 for radius in radii)}, reverse=True):
             after = (before >= room) & (gaps >= room)
-            sides = label(after)[after & dilate((before >= room) & ~after)]
+            sides = label(after)[0][after & binary_dilation((before >= room) & ~after)]
             if not len(sides) or sides.min() != sides.max():
                 return False
         return True

@@ -1,5 +1,6 @@
 import sorts
 from benchmarks.mining import PLAYERS, Coordinated, play
+from sorts.files import MAPS
 from sorts.games.orts import Simulator, bound, load_scenario
 
 DEPOT = ("control-center", 100, 248, {})
@@ -66,3 +67,12 @@ def test_learning_moves_workers_off_a_route_that_proves_slow(new_world):
         return world.scores[0]
 
     assert harvest(learning=True) > 1.05 * harvest(learning=False)
+
+
+def test_spare_workers_stand_aside_and_do_not_jam_the_depot(tmp_path):
+    def score(workers):
+        text = (MAPS / "mining.toml").read_text().replace("worker = 20", f"worker = {workers}")
+        (path := tmp_path / "crowd.toml").write_text(text)
+        return sorts.play("mining", seed=2, map=path, ticks=500).players[0].score
+
+    assert score(150) > score(20)

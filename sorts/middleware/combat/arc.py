@@ -5,10 +5,10 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from sorts.model.geometry import gap, gap_at
 from sorts.model.kernel import Record, Table, kernel
-from sorts.navigation.assignment import assign
 from sorts.navigation.clearance import clearance_at
 from sorts.navigation.steering import Space
 
@@ -30,7 +30,7 @@ def assign_posts(
     posts = np.empty((4 * MOST, 2))
     posts = posts[: _lay_posts(theirs, weapon, tactic, space, posts)]
     costs = (ours["x"][:, None] - posts[:, 0]) ** 2 + (ours["y"][:, None] - posts[:, 1]) ** 2
-    fighters, chosen = assign(costs)
+    fighters, chosen = linear_sum_assignment(costs)
     return ours.take(fighters), posts[chosen]
 
 

@@ -7,6 +7,7 @@ from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 from sorts.fsm.hands import Hands
 from sorts.middleware.drill.formation import Formation
@@ -14,7 +15,6 @@ from sorts.middleware.drill.ranks import lay_out
 from sorts.middleware.drill.way import Floats, Places, Way, crosses, detour, elbow_room
 from sorts.model.kernel import Table
 from sorts.model.places import Point
-from sorts.navigation.assignment import assign
 from sorts.navigation.clearance import Points
 from sorts.navigation.navigator import length
 
@@ -184,7 +184,7 @@ class Wing:
         chosen, begun = np.empty(len(units), np.intp), 0
         for its in rows:
             costs = np.abs(spots[its, None] - targets[begun : begun + len(its)]) ** 2
-            chosen[its] = begun + assign(costs)[1]
+            chosen[its] = begun + linear_sum_assignment(costs)[1]
             begun += len(its)
         ids = units["id"].tolist()
         lateness = np.abs(_onward(targets[chosen] - spots, headings[chosen])) / speeds
