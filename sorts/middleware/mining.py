@@ -41,6 +41,7 @@ _BALKS: Final = 2  # tries at a booking, since a walker upsets booked traffic
 _FAR: Final = 150  # ticks of walking beyond which a leg may not fit in the timetable
 _NEAR: Final = 8  # and within which one without a booking would only crowd its goal
 _CROWD: Final = 32  # trips at once for each depot; more only jam its doors
+_THRONG: Final = 20  # the same where soldiers and builders cross the lanes too
 _DOORS: Final = 0.25  # unless the hauls are so long that fewer loads than this come in a tick
 _ASIDE: Final = 12  # tiles from the depot at which the rest wait
 _REST: Final = 96  # ticks before they ask again
@@ -242,7 +243,7 @@ class MiningCoordinator:
 
     def _is_spare(self, worker: Harvest, depot: int) -> bool:
         crowd, kind = len(self._trips) / len(self.routes.depots), worker.kind
-        if crowd < _CROWD:
+        if crowd < (_CROWD if len(self.hands.setting.teams) == 1 else _THRONG):
             return False
         shortest = next(self.routes.choices(depot, kind, worker.patches))
         return crowd >= _DOORS * (2 * shortest.length / kind.speed + kind.capacity * kind.dig_time)
