@@ -19,6 +19,8 @@ def main(ticks=2000):
     sorts.play("tanks", GAMES[0][1], ticks=50)  # load the kernels
     for game, agent in GAMES:
         for view, settings in (("as it chooses", {}), ("radius 0, all attended", EVERYTHING)):
+            if game == "full":  # the two engines would draw different openings
+                settings = settings | {"strategy": "economy"}
             # The agent books wall time, which other processes would disturb.
             with patch("sorts.agent.perf_counter", time.process_time):
                 ours, theirs = (
