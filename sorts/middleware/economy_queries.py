@@ -31,6 +31,8 @@ def find_expansion(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     if worker is None:
         raise RefusedError("unable")
 
+    ordered = planned(side)
+
     def walk(goal: Point) -> float:
         if isinstance(walkers, TileWalkers):
             return walkers.board.distance(start, goal)
@@ -39,10 +41,10 @@ def find_expansion(side: Side, receipt: Receipt, arguments: Arguments) -> None:
     def site(field: Field) -> Site | None:
         if not isinstance(walkers, TileWalkers):
             return depot_site(navigator, fixed, depot, field, start)
-        tile = find_tile(walkers.board, side.hands.view, field.center, 0, [it[1:] for it in planned(side)])
+        tile = find_tile(walkers.board, side.hands.view, field.center, 0, [it[1:] for it in ordered])
         return tile and Site(tile, True, math.dist(tile, field.center))
 
-    fixed = with_planned(navigator, planned(side))
+    fixed = with_planned(navigator, ordered)
     limits = arguments["least"], arguments["keep-away"], arguments["caution"] / 100
     best = best_site(rank_fields(navigator, side.perception.known, fixed, walk, *limits), site, worker)
     if best is None:
